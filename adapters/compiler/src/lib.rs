@@ -1,0 +1,1 @@
+//! Turns a compiler's function hooks into events.

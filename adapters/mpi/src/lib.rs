@@ -1,0 +1,1 @@
+//! Turns MPI calls into events, and lends MPI to the measurement.

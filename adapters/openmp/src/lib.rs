@@ -1,0 +1,1 @@
+//! Turns OpenMP parallel regions and barriers into events.

@@ -1,0 +1,1 @@
+//! Answers from profiles: functions from data to data.

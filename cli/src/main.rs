@@ -1,0 +1,53 @@
+//! The `tactus` command, which also answers to Score-P's command names.
+
+mod driver;
+mod info;
+mod report;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Measures where MPI and OpenMP programs spend their time.
+#[derive(Parser)]
+#[command(name = "tactus", version)]
+struct Tactus {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile and link with instrumentation (also called scorep)
+    Cc(driver::Arguments),
+    /// Say where a run's time went
+    Report(report::Arguments),
+    /// Describe the settings of a measurement (also called scorep-info)
+    Info(info::Arguments),
+}
+
+fn parse_command() -> Command {
+    let called_as: OsString = std::env::args_os().next().unwrap_or_default();
+    match Path::new(&called_as).file_name().and_then(|name| name.to_str()) {
+        Some("scorep") => Command::Cc(driver::Arguments::parse()),
+        Some("scorep-info") => Command::Info(info::Arguments::parse()),
+        _ => Tactus::parse().command,
+    }
+}
+
+fn main() -> ExitCode {
+    // Rust ignores SIGPIPE, which would turn `tactus report | head` into an error.
+    // SAFETY: no other thread runs yet, and the default action is always valid.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+    let outcome = match parse_command() {
+        Command::Cc(arguments) => driver::run(arguments),
+        Command::Report(arguments) => report::run(arguments),
+        Command::Info(arguments) => info::run(arguments),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("tactus: {error:#}");
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,1 @@
+//! Definitions, locations, call trees, the clock, settings and the event bus.

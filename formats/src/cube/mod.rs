@@ -1,0 +1,5 @@
+//! CUBE4 profiles (`.cubex`): a value for each metric, call node and location.
+
+mod model;
+
+pub use model::*;

@@ -1,0 +1,3 @@
+//! The files that Tactus reads and writes.
+
+pub mod cube;

@@ -1,0 +1,1 @@
+//! From many processes' snapshots to one result, over any transport.

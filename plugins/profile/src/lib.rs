@@ -1,0 +1,1 @@
+//! The substrate that writes call-path profiles.

@@ -1,0 +1,1 @@
+//! libtactus.so: the library inside the measured program.

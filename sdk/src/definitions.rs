@@ -1,0 +1,143 @@
+//! The things that events and snapshots refer to. An id is valid in its own process only.
+
+/// Names a [`Region`]. Ids are dense and start at 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RegionId(pub u32);
+
+/// Names a [`Location`]. Ids are dense, and 0 is the main thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LocationId(pub u32);
+
+/// Names a [`Counter`]. Ids are dense and start at 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CounterId(pub u32);
+
+/// A piece of the program that is entered and left: a function, an MPI call, a parallel region.
+///
+/// Two ids may describe the same region. It is the same if all but `end_line` is equal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Region {
+    /// The name for people.
+    pub name: String,
+    /// The linker's name, or `name` again.
+    pub mangled_name: String,
+    /// The source file, a label such as `MPI`, or empty.
+    pub file: String,
+    /// The first source line.
+    pub begin_line: Option<u32>,
+    /// The last source line.
+    pub end_line: Option<u32>,
+    /// Who recorded it.
+    pub paradigm: Paradigm,
+    /// What it does.
+    pub kind: RegionKind,
+}
+
+impl Region {
+    /// A region with one name and no place in the source.
+    pub fn named(name: impl Into<String>, paradigm: Paradigm, kind: RegionKind) -> Self {
+        let name = name.into();
+        Self {
+            mangled_name: name.clone(),
+            name,
+            file: String::new(),
+            begin_line: None,
+            end_line: None,
+            paradigm,
+            kind,
+        }
+    }
+}
+
+/// The programming model that a region belongs to, numbered as `SCOREP_ParadigmType`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+#[non_exhaustive]
+pub enum Paradigm {
+    /// The measurement's own regions, such as the program's root.
+    Measurement = 0,
+    /// Regions that the user marked.
+    User = 1,
+    /// Functions with a compiler's hooks.
+    Compiler = 2,
+    /// MPI calls.
+    Mpi = 6,
+    /// OpenMP constructs.
+    OpenMp = 8,
+}
+
+/// What a region does, numbered as `SCOREP_RegionType`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+#[non_exhaustive]
+pub enum RegionKind {
+    /// Nothing is known.
+    Unknown = 0,
+    /// A function, or an MPI call that moves no data.
+    Function = 1,
+    /// A collective from one rank to all.
+    OneToAll = 11,
+    /// A collective from all ranks to one.
+    AllToOne = 12,
+    /// A collective from all ranks to all.
+    AllToAll = 13,
+    /// Another collective, such as a scan.
+    OtherCollective = 14,
+    /// A send, receive or probe.
+    PointToPoint = 15,
+    /// A parallel region.
+    Parallel = 16,
+    /// An atomic operation.
+    Atomic = 23,
+    /// A barrier that the program asked for.
+    Barrier = 24,
+    /// The barrier that closes a construct.
+    ImplicitBarrier = 25,
+    /// A region that the measurement made up.
+    Artificial = 36,
+    /// A one-sided transfer.
+    Rma = 37,
+    /// Allocates memory.
+    Allocate = 40,
+    /// Frees memory.
+    Deallocate = 41,
+    /// Reads or writes a file.
+    FileIo = 43,
+    /// Opens, closes, seeks or deletes a file.
+    FileIoMetadata = 44,
+}
+
+/// A thread of execution. A thread that has ended may pass its location on to a new one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// Its id.
+    pub id: LocationId,
+    /// `Master thread`, `OMP thread 3`, ...
+    pub name: String,
+}
+
+/// A quantity that adapters add to the current call path, such as `bytes_sent`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counter {
+    /// The unique name.
+    pub name: String,
+    /// The unit of its values.
+    pub unit: String,
+    /// A phrase for people.
+    pub description: String,
+}
+
+/// The measured process, and where it runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Process {
+    /// `MPI Rank 3`, or `Process` without MPI.
+    pub name: String,
+    /// The name of the whole machine.
+    pub machine: String,
+    /// The host name of the node.
+    pub node: String,
+    /// The region at the root of every call tree.
+    pub program: RegionId,
+    /// The program's arguments, without its own name.
+    pub arguments: Vec<String>,
+}

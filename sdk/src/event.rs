@@ -1,0 +1,77 @@
+//! What happens on a location.
+
+use crate::RegionId;
+
+/// Something that happened on one location at one time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// The location entered a region.
+    Enter(RegionId),
+    /// The location left its innermost region.
+    Exit(RegionId),
+    /// The location is about to start a team of threads.
+    Fork {
+        /// The team size that the program asked for, or 0 for the runtime's default.
+        requested_threads: u32,
+    },
+    /// The team that the location forked has ended.
+    Join,
+    /// The location starts its share of a team's work.
+    TeamBegin,
+    /// The location's team has ended.
+    TeamEnd,
+}
+
+/// The kinds of [`Event`], numbered as `SCOREP_Substrates_EventType`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each is documented on `Event`")]
+pub enum EventKind {
+    Enter = 4,
+    Exit = 5,
+    Fork = 47,
+    Join = 48,
+    TeamBegin = 49,
+    TeamEnd = 50,
+}
+
+impl Event {
+    /// The kind to subscribe to for this event.
+    pub const fn kind(&self) -> EventKind {
+        match self {
+            Self::Enter(_) => EventKind::Enter,
+            Self::Exit(_) => EventKind::Exit,
+            Self::Fork { .. } => EventKind::Fork,
+            Self::Join => EventKind::Join,
+            Self::TeamBegin => EventKind::TeamBegin,
+            Self::TeamEnd => EventKind::TeamEnd,
+        }
+    }
+}
+
+/// The kinds of event that a substrate wants.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct EventSet(u128);
+
+impl EventSet {
+    /// No event.
+    pub const NONE: Self = Self(0);
+    /// Every event.
+    pub const ALL: Self = Self(u128::MAX);
+
+    /// This set and one more kind.
+    pub const fn with(self, kind: EventKind) -> Self {
+        Self(self.0 | 1 << kind as u32)
+    }
+
+    /// The kinds of both sets.
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// Whether the kind is in the set.
+    pub const fn contains(self, kind: EventKind) -> bool {
+        self.0 & 1 << kind as u32 != 0
+    }
+}

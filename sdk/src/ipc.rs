@@ -1,0 +1,53 @@
+//! Communication between the processes of a job.
+
+/// A message could not be sent or received.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("communication between ranks failed: {0}")]
+pub struct IpcError(pub String);
+
+/// A channel between all processes of the job, apart from the program's own traffic.
+///
+/// Messages have any length, and those between two ranks arrive in order. A send may wait for its
+/// receive. Every rank must make the same collective calls in the same order.
+pub trait Ipc: Send + Sync {
+    /// This process's rank.
+    fn rank(&self) -> u32;
+
+    /// The number of processes.
+    fn size(&self) -> u32;
+
+    /// Sends one message.
+    fn send(&self, to: u32, message: &[u8]) -> Result<(), IpcError>;
+
+    /// Waits for the next message from one rank.
+    fn receive(&self, from: u32) -> Result<Vec<u8>, IpcError>;
+
+    /// Collective: returns rank 0's message on every rank.
+    fn broadcast(&self, message: Vec<u8>) -> Result<Vec<u8>, IpcError>;
+}
+
+/// The channel of a job that has one process.
+#[derive(Clone, Copy, Debug)]
+pub struct Alone;
+
+impl Ipc for Alone {
+    fn rank(&self) -> u32 {
+        0
+    }
+
+    fn size(&self) -> u32 {
+        1
+    }
+
+    fn send(&self, to: u32, _message: &[u8]) -> Result<(), IpcError> {
+        Err(IpcError(format!("there is no rank {to} to send to")))
+    }
+
+    fn receive(&self, from: u32) -> Result<Vec<u8>, IpcError> {
+        Err(IpcError(format!("there is no rank {from} to receive from")))
+    }
+
+    fn broadcast(&self, message: Vec<u8>) -> Result<Vec<u8>, IpcError> {
+        Ok(message)
+    }
+}
