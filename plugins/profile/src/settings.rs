@@ -1,0 +1,117 @@
+//! The profile's environment variables.
+
+use serde::{Deserialize, Serialize};
+use tactus_sdk::settings::{Choice, Declaration, Setting};
+
+const ENABLE: Setting<bool> =
+    Setting::bool("SCOREP_ENABLE_PROFILING", "true").help("Write a call-path profile", "");
+
+const BASE_NAME: Setting<String> = Setting::text("SCOREP_PROFILING_BASE_NAME", "profile")
+    .help("The profile's file name, without .cubex", "");
+
+const FORMATS: &[Choice] = &[
+    Choice::new("cube4", "CUBE4, with a sum for each call path and thread"),
+    Choice::new("cube_tuple", "As cube4, with count, minimum, maximum and spread of the counters"),
+    Choice::new("tau_snapshot", "One TAU snapshot for each process"),
+    Choice::new("none", "No file"),
+    Choice::new("thread_sum", "CUBE4, with the threads of each process added up"),
+    Choice::new("thread_tuple", "CUBE4, with statistics over the threads of each process"),
+    Choice::new("key_threads", "CUBE4, with the master, fastest and slowest thread, and the rest"),
+    Choice::new("cluster_threads", "CUBE4, with threads that took the same call paths added up"),
+    Choice::alias("default", &["cube4"]),
+];
+
+const FORMAT: Setting<&str> = Setting::choice("SCOREP_PROFILING_FORMAT", FORMATS, "default")
+    .help("The profile's format", "");
+
+const TOPOLOGY: Setting<bool> = Setting::bool("SCOREP_TOPOLOGY_PROCESS", "true")
+    .help("Record a grid of processes and threads, for Cube's topology view", "");
+
+const CLUSTERING_MODES: &[Choice] = &[
+    Choice::new("none", "Nothing"),
+    Choice::new("subtree", "The call paths"),
+    Choice::new("subtree_visits", "The call paths and their visits"),
+    Choice::new("mpi", "The call paths that lead to MPI"),
+    Choice::new("mpi_visits", "Those, and the visits of the MPI calls"),
+    Choice::new("mpi_visits_all", "Those, and all visits along them"),
+    Choice::alias("0", &["none"]),
+    Choice::alias("1", &["subtree"]),
+    Choice::alias("2", &["subtree_visits"]),
+    Choice::alias("3", &["mpi"]),
+    Choice::alias("4", &["mpi_visits"]),
+    Choice::alias("5", &["mpi_visits_all"]),
+];
+
+/// The variables that [`Profile`](crate::Profile) reads or accepts.
+pub const SETTINGS: &[Declaration] = &[
+    ENABLE.declaration,
+    BASE_NAME.declaration,
+    FORMAT.declaration,
+    TOPOLOGY.declaration,
+    Setting::bool("SCOREP_PROFILING_ENABLE_CLUSTERING", "true")
+        .help("Merge similar visits of a dynamic region", "")
+        .not_yet()
+        .declaration,
+    Setting::size("SCOREP_PROFILING_CLUSTER_COUNT", "64")
+        .help("The largest number of clusters", "")
+        .not_yet()
+        .declaration,
+    Setting::choice("SCOREP_PROFILING_CLUSTERING_MODE", CLUSTERING_MODES, "subtree")
+        .help("What two visits must have in common to be merged", "")
+        .not_yet()
+        .declaration,
+    Setting::text("SCOREP_PROFILING_CLUSTERED_REGION", "")
+        .help("The dynamic region whose visits are merged", "")
+        .not_yet()
+        .declaration,
+    Setting::size("SCOREP_PROFILING_TASK_EXCHANGE_NUM", "1K")
+        .help("The records of migrated tasks that a thread keeps to itself", "")
+        .not_needed()
+        .declaration,
+    Setting::bool("SCOREP_PROFILING_ENABLE_CORE_FILES", "false")
+        .help("Dump the call tree after an error in the measurement", "")
+        .not_needed()
+        .declaration,
+];
+
+/// What is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Format {
+    None,
+    Cube4,
+    CubeTuple,
+    TauSnapshot,
+    ThreadSum,
+    ThreadTuple,
+    KeyThreads,
+    ClusterThreads,
+}
+
+/// The values of the variables.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Options {
+    pub format: Format,
+    pub base_name: String,
+    pub process_topology: bool,
+}
+
+impl Options {
+    pub fn from_environment() -> Self {
+        let format = match FORMAT.read() {
+            _ if !ENABLE.read() => Format::None,
+            "none" => Format::None,
+            "cube_tuple" => Format::CubeTuple,
+            "tau_snapshot" => Format::TauSnapshot,
+            "thread_sum" => Format::ThreadSum,
+            "thread_tuple" => Format::ThreadTuple,
+            "key_threads" => Format::KeyThreads,
+            "cluster_threads" => Format::ClusterThreads,
+            _ => Format::Cube4,
+        };
+        Self { format, base_name: BASE_NAME.read(), process_topology: TOPOLOGY.read() }
+    }
+
+    pub fn file_name(&self) -> String {
+        format!("{}.cubex", self.base_name)
+    }
+}
