@@ -1,1 +1,24 @@
 //! Definitions, locations, call trees, the clock, settings and the event bus.
+//!
+//! An adapter reports what the program does through [`with_thread`]. The runtime calls
+//! [`measurement::start`] and [`measurement::finish`].
+
+pub mod arch;
+mod bus;
+pub mod clock;
+pub mod definitions;
+mod experiment;
+pub mod hooks;
+pub mod job;
+mod location;
+mod lookup;
+pub mod measurement;
+mod messages;
+pub mod settings;
+mod thread;
+mod tree;
+
+pub use arch::Call;
+pub use lookup::{is_own_code, next_definition};
+pub use messages::{warn, warn_job};
+pub use thread::{Team, Thread, Visit, unrecorded, with_thread, with_worker};

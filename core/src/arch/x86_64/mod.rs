@@ -1,0 +1,12 @@
+mod hooks;
+mod interpose;
+mod processor;
+mod registers;
+mod sites;
+mod tls;
+
+pub use interpose::{Call, enter_handler};
+pub(crate) use processor::{has_invariant_counter, read_counter, without_float_traps};
+pub(crate) use registers::detect_wide_registers;
+pub use sites::{SLED_SIZE, Sled, pushed_before_hook, sled_patch};
+pub(crate) use tls::{set_thread_pointer, thread_pointer};

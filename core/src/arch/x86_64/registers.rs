@@ -1,0 +1,110 @@
+//! Calling Rust from a hook, where every register may hold an argument or a result.
+
+use std::arch::naked_asm;
+use std::arch::x86_64::__cpuid_count;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+/// The `XSAVE` components of x87, SSE, AVX and AVX-512, and the room that they take.
+const COMPONENTS: u32 = 0xe7;
+const SAVE_AREA: usize = 2688;
+/// The components that hold the upper parts of `ymm0`-`ymm15` and `zmm0`-`zmm15`.
+const UPPER_HALVES: u32 = 0x44;
+/// The bits of the x87 status word that are 0 while its stack is empty.
+const X87_TOP: u32 = 0x3800;
+
+const ONLY_SSE: u8 = 0;
+const WIDE: u8 = 1;
+const WIDE_AND_TELLS_USE: u8 = 2;
+static REGISTERS: AtomicU8 = AtomicU8::new(ONLY_SSE);
+
+/// Must run before the first hook does anything but return.
+#[allow(unused_unsafe, reason = "`__cpuid_count` is safe from Rust 1.94 on")]
+pub(crate) fn detect_wide_registers() {
+    // SAFETY: every x86-64 processor has `cpuid`, and one with `XSAVE` has leaf 13.
+    let cpuid = |leaf, subleaf| unsafe { __cpuid_count(leaf, subleaf) };
+    const XSAVE_AND_AVX: u32 = 3 << 27;
+    if cpuid(1, 0).ecx & XSAVE_AND_AVX == XSAVE_AND_AVX {
+        let tells_use = cpuid(13, 1).eax & 1 << 2 != 0;
+        REGISTERS.store(if tells_use { WIDE_AND_TELLS_USE } else { WIDE }, Relaxed);
+    }
+}
+
+/// Jumped to by a hook, with a function in `r11`. Calls `function(return address, the stack pointer
+/// of the hook's caller)`, and keeps all registers but `r11` and the flags.
+///
+/// `XSAVE` costs many visits, so it is used only while wide or x87 registers hold something.
+#[unsafe(naked)]
+pub(super) unsafe extern "C" fn call_keeping_registers() {
+    naked_asm!(
+        ".cfi_startproc",
+        "push rbp",
+        ".cfi_adjust_cfa_offset 8",
+        ".cfi_offset rbp, -16",
+        "mov rbp, rsp",
+        ".cfi_def_cfa_register rbp",
+        ".irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10",
+        "push \\register",
+        ".endr",
+        "mov rdi, [rbp + 8]",
+        "lea rsi, [rbp + 16]",
+        "and rsp, -64",
+        "cmp byte ptr [rip + {registers}], {wide}",
+        "jb 3f",
+        "je 2f",
+        "fnstsw ax",
+        "test eax, {x87_top}",
+        "jnz 2f",
+        "mov ecx, 1",
+        "xgetbv",
+        "test eax, {upper_halves}",
+        "jnz 2f",
+        // The usual case: only the low halves matter.
+        "sub rsp, 256",
+        ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
+        "movaps [rsp + 16 * \\n], xmm\\n",
+        ".endr",
+        "call r11",
+        "vzeroupper",
+        ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
+        "movaps xmm\\n, [rsp + 16 * \\n]",
+        ".endr",
+        "jmp 4f",
+        "2:",
+        "sub rsp, {save_area}",
+        // `XRSTOR` faults unless the rest of the header is zero.
+        ".irp n, 0,1,2,3,4,5,6,7",
+        "mov qword ptr [rsp + 512 + 8 * \\n], 0",
+        ".endr",
+        "mov eax, {components}",
+        "xor edx, edx",
+        "xsave64 [rsp]",
+        "emms",
+        "vzeroupper",
+        "call r11",
+        "mov eax, {components}",
+        "xor edx, edx",
+        "xrstor64 [rsp]",
+        "jmp 4f",
+        "3:",
+        "sub rsp, 512",
+        "fxsave64 [rsp]",
+        "emms",
+        "call r11",
+        "fxrstor64 [rsp]",
+        "4:",
+        "lea rsp, [rbp - 64]",
+        ".irp register, r10, r9, r8, rdi, rsi, rdx, rcx, rax",
+        "pop \\register",
+        ".endr",
+        "pop rbp",
+        ".cfi_def_cfa rsp, 8",
+        "ret",
+        ".cfi_endproc",
+        registers = sym REGISTERS,
+        wide = const WIDE,
+        x87_top = const X87_TOP,
+        upper_halves = const UPPER_HALVES,
+        save_area = const SAVE_AREA,
+        components = const COMPONENTS,
+    )
+}

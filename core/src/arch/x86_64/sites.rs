@@ -1,0 +1,66 @@
+//! The machine code around a compiler's calls of the hooks.
+
+/// The bytes of an XRay sled.
+pub const SLED_SIZE: usize = 11;
+
+/// The room that XRay leaves in a function for a call of a hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sled {
+    /// A jump over padding, at the function's start or before a tail call.
+    Skipped,
+    /// A return, followed by padding.
+    Returning,
+}
+
+/// The bytes that make the sled at `address` call `hook`, as GCC's code does. There are none if
+/// the sled is not as XRay left it, or the hook is out of reach.
+pub fn sled_patch(
+    sled: Sled,
+    bytes: &[u8; SLED_SIZE],
+    address: usize,
+    hook: usize,
+) -> Option<[u8; SLED_SIZE]> {
+    const CALL: u8 = 0xe8;
+    const RETURN: u8 = 0xc3;
+    let rest = match (sled, bytes) {
+        (Sled::Skipped, [0xeb, 0x09, ..]) => [0x66, 0x0f, 0x1f, 0x44, 0, 0],
+        (Sled::Returning, [RETURN, ..]) => [RETURN, 0x0f, 0x1f, 0x44, 0, 0],
+        _ => return None,
+    };
+    let distance = i32::try_from(hook.wrapping_sub(address + 5) as isize).ok()?;
+    let mut patch = [CALL; SLED_SIZE];
+    patch[1..5].copy_from_slice(&distance.to_le_bytes());
+    patch[5..].copy_from_slice(&rest);
+    Some(patch)
+}
+
+/// How many bytes a function pushed before it called the entry hook. Nested and contained
+/// procedures save `r10` around the call.
+///
+/// # Safety
+/// `site` is the return address of that call.
+pub unsafe fn pushed_before_hook(site: usize) -> usize {
+    const POP_R10: [u8; 2] = [0x41, 0x5a];
+    // SAFETY: the function's code goes on after the call, at least with its return hook.
+    if unsafe { *(site as *const [u8; 2]) } == POP_R10 { 8 } else { 0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SKIPPED: [u8; SLED_SIZE] = [0xeb, 0x09, 0x66, 0x0f, 0x1f, 0x84, 0, 0, 2, 0, 0];
+
+    #[test]
+    fn a_patch_calls_the_hook() {
+        let patch = sled_patch(Sled::Skipped, &SKIPPED, 0x2000, 0x1000).unwrap();
+        assert_eq!(patch[..5], [0xe8, 0xfb, 0xef, 0xff, 0xff]);
+    }
+
+    #[test]
+    fn other_code_and_distant_hooks_are_left_alone() {
+        assert_eq!(sled_patch(Sled::Returning, &SKIPPED, 0x2000, 0x1000), None);
+        assert_eq!(sled_patch(Sled::Skipped, &[0x90; SLED_SIZE], 0x2000, 0x1000), None);
+        assert_eq!(sled_patch(Sled::Skipped, &SKIPPED, 0x2000, 1 << 40), None);
+    }
+}

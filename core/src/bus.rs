@@ -1,0 +1,77 @@
+//! Passes what happens to the substrates, and keeps their faults from the program.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use tactus_sdk::{Event, EventSet, Host, Location, LocationId, ManifestEntry, Substrate};
+
+use crate::measurement::{catch_panic, is_running};
+use crate::warn_job;
+
+static SUBSTRATES: OnceLock<Vec<Connected>> = OnceLock::new();
+
+struct Connected {
+    substrate: Box<dyn Substrate>,
+    subscriptions: EventSet,
+    failed: AtomicBool,
+}
+
+impl Connected {
+    fn call<R>(&self, call: impl FnOnce(&dyn Substrate) -> R) -> Option<R> {
+        if self.failed.load(Relaxed) {
+            return None;
+        }
+        let result = catch_panic(|| call(&*self.substrate));
+        if result.is_none() && !self.failed.swap(true, Relaxed) {
+            let name = self.substrate.name();
+            warn_job(&format!("the substrate {name} failed; measuring without it"));
+        }
+        result
+    }
+}
+
+fn substrates() -> impl Iterator<Item = &'static Connected> {
+    SUBSTRATES.get().into_iter().flatten()
+}
+
+/// Returns the events that any of the substrates wants.
+pub(crate) fn connect(all: Vec<Box<dyn Substrate>>) -> EventSet {
+    let connect = |substrate: Box<dyn Substrate>| {
+        let subscriptions = substrate.subscriptions();
+        Connected { substrate, subscriptions, failed: false.into() }
+    };
+    SUBSTRATES.get_or_init(|| all.into_iter().map(connect).collect());
+    substrates().fold(EventSet::NONE, |all, connected| all.union(connected.subscriptions))
+}
+
+/// The name and the files of each substrate that will write any.
+pub(crate) fn manifest() -> Vec<(String, Vec<ManifestEntry>)> {
+    substrates()
+        .filter_map(|connected| connected.call(|it| (it.name().to_owned(), it.manifest())))
+        .filter(|(_, files)| !files.is_empty())
+        .collect()
+}
+
+pub(crate) fn location_created(location: &Location) {
+    for connected in substrates() {
+        connected.call(|substrate| substrate.location_created(location));
+    }
+}
+
+#[inline(never)]
+pub(crate) fn publish(location: LocationId, time: u64, event: &Event) {
+    // Threads may still run while the substrates write.
+    if is_running() {
+        for connected in substrates().filter(|it| it.subscriptions.contains(event.kind())) {
+            connected.call(|substrate| substrate.event(location, time, event));
+        }
+    }
+}
+
+pub(crate) fn write(host: &dyn Host) {
+    for connected in substrates() {
+        if let Some(Err(failure)) = connected.call(|substrate| substrate.write(host)) {
+            warn_job(&format!("{}: {failure}", connected.substrate.name()));
+        }
+    }
+}

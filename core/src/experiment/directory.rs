@@ -1,0 +1,130 @@
+//! Claiming a directory without disturbing other runs.
+//!
+//! A run makes a directory with a unique name, marks it as its own, and renames it into place. That
+//! fails if another run got there first, on every file system, since the other's is never empty.
+
+use std::ffi::OsString;
+use std::fs::{self, DirBuilder};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use jiff::{Timestamp, tz::TimeZone};
+
+use super::owner::{Mark, Occupant};
+use crate::clock;
+
+pub(super) struct Directory {
+    path: PathBuf,
+    mark: Mark,
+    /// What its name and that of every earlier run's begin with.
+    stem: PathBuf,
+    is_temporary: bool,
+    zone: TimeZone,
+}
+
+impl Directory {
+    /// Takes the name unless a live run has it. An earlier run's directory is moved aside.
+    pub fn named(path: &Path, may_replace: bool) -> io::Result<Self> {
+        let earlier = fs::metadata(path).ok();
+        if earlier.as_ref().is_some_and(|earlier| !earlier.is_dir()) {
+            return Err(ErrorKind::NotADirectory.into());
+        }
+        let mut directory = Self::beside(path, path.to_owned(), false)?;
+        // A job that was killed on another node must not keep its name from the next one. If it
+        // is alive after all, it finds its directory again.
+        if let Some(earlier) =
+            earlier.filter(|_| may_replace && Occupant::of(path) != Occupant::Alive)
+        {
+            directory.move_aside(path, path, earlier.modified()?);
+        }
+        directory.try_to_take(path);
+        Ok(directory)
+    }
+
+    /// Takes a temporary name, which [`complete`](Self::complete) replaces.
+    pub fn unnamed(parent: &Path) -> io::Result<Self> {
+        let usual = parent.join("scorep-measurement-tmp");
+        let mut directory = Self::beside(&usual, parent.join("scorep"), true)?;
+        if usual.is_dir() && Occupant::of(&usual) == Occupant::Gone {
+            directory.move_aside(&usual, &parent.join("scorep-failed"), SystemTime::now());
+        }
+        directory.try_to_take(&usual);
+        Ok(directory)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Follows the directory if another run has moved it aside. Returns false if it is gone.
+    pub fn find_again(&mut self) -> bool {
+        if self.mark.is_on(&self.path) {
+            return true;
+        }
+        let siblings = self.stem.parent().and_then(|parent| parent.read_dir().ok());
+        let stem = self.stem.as_os_str().as_encoded_bytes();
+        let found =
+            siblings.into_iter().flatten().flatten().map(|entry| entry.path()).find(|path| {
+                path.as_os_str().as_encoded_bytes().starts_with(stem) && self.mark.is_on(path)
+            });
+        found.map(|path| self.path = path).is_some()
+    }
+
+    /// Ends the run's claim, and returns the final path.
+    pub fn complete(mut self) -> io::Result<PathBuf> {
+        if self.is_temporary {
+            let finished = self.stamped(&self.stem, SystemTime::now());
+            fs::rename(&self.path, &finished)?;
+            self.path = finished;
+        }
+        Mark::remove_from(&self.path);
+        Ok(self.path)
+    }
+
+    /// Removes the given files and, if that leaves nothing, the directory.
+    pub fn remove<'a>(mut self, files: impl Iterator<Item = &'a str>) {
+        if self.find_again() {
+            files.for_each(|name| drop(fs::remove_file(self.path.join(name))));
+            Mark::remove_from(&self.path);
+            drop(fs::remove_dir(&self.path));
+        }
+    }
+
+    fn beside(wanted: &Path, stem: PathBuf, is_temporary: bool) -> io::Result<Self> {
+        let (mark, zone) = (Mark::new(), TimeZone::system());
+        let mut directory = Self { path: PathBuf::new(), mark, stem, is_temporary, zone };
+        loop {
+            directory.path = directory.stamped(wanted, SystemTime::now());
+            match DirBuilder::new().mode(0o755).create(&directory.path) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                made => break made?,
+            }
+        }
+        directory.mark.put_on(&directory.path).inspect_err(|_| {
+            Mark::remove_from(&directory.path);
+            drop(fs::remove_dir(&directory.path));
+        })?;
+        Ok(directory)
+    }
+
+    /// If this fails the name stays taken, and the run keeps its unique one.
+    fn move_aside(&self, earlier: &Path, stem: &Path, time: SystemTime) {
+        drop(fs::rename(earlier, self.stamped(stem, time)));
+    }
+
+    fn try_to_take(&mut self, wanted: &Path) {
+        if wanted.symlink_metadata().is_err() && fs::rename(&self.path, wanted).is_ok() {
+            self.path = wanted.to_owned();
+        }
+    }
+
+    /// `STEM-YYYYMMDD_HHMM_TICKS`, in local time.
+    fn stamped(&self, stem: &Path, time: SystemTime) -> PathBuf {
+        let local = self.zone.to_datetime(Timestamp::try_from(time).unwrap_or_default());
+        let mut name = OsString::from(stem);
+        name.push(format!("-{}_{}", local.strftime("%Y%m%d_%H%M"), clock::now()));
+        name.into()
+    }
+}

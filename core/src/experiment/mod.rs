@@ -1,0 +1,171 @@
+//! The experiment directory, as the process that speaks for the job keeps it.
+
+mod directory;
+mod files;
+mod owner;
+
+use std::path::{Path, PathBuf};
+
+use tactus_sdk::ManifestEntry;
+use tactus_sdk::settings::Declaration;
+
+use crate::{settings, warn, warn_job};
+use directory::Directory;
+
+/// The directory exists, and the user asked that the run stop then.
+pub(crate) struct MustStop;
+
+pub(crate) struct Experiment {
+    working_directory: PathBuf,
+    requested: Option<PathBuf>,
+    may_replace: bool,
+    verbose: bool,
+    /// The names and texts of the files that it has from the start.
+    first_files: [(&'static str, String); 2],
+    stage: Stage,
+}
+
+enum Stage {
+    Planned,
+    Open(Directory),
+    /// None is wanted, none can be made, or the run is over.
+    Absent,
+}
+
+impl Experiment {
+    /// Reads all that it needs now, before the program changes its environment or directory.
+    pub fn plan(declarations: &[Declaration], results: &[(String, Vec<ManifestEntry>)]) -> Self {
+        let working_directory = std::env::current_dir().unwrap_or_else(|_| ".".into());
+        let name = settings::EXPERIMENT_DIRECTORY.read();
+        let is_named = !name.as_os_str().is_empty();
+        let is_wanted = !results.is_empty() || settings::FORCE_CFG_FILES.read();
+        Self {
+            requested: is_named.then(|| working_directory.join(name).components().collect()),
+            working_directory,
+            may_replace: settings::OVERWRITE_EXPERIMENT_DIRECTORY.read(),
+            verbose: settings::VERBOSE.read(),
+            first_files: [
+                ("scorep.cfg", files::configuration(declarations)),
+                ("MANIFEST.md", files::manifest(declarations, results)),
+            ],
+            stage: if is_wanted { Stage::Planned } else { Stage::Absent },
+        }
+    }
+
+    /// Makes the directory at the program's start, if that has not been done.
+    pub fn open(&mut self) -> Result<(), MustStop> {
+        if !matches!(self.stage, Stage::Planned) {
+            return Ok(());
+        }
+        if let Some(path) = self.forbidden_path() {
+            warn_job(&format!(
+                "{} exists and SCOREP_OVERWRITE_EXPERIMENT_DIRECTORY is false; stopping",
+                path.display()
+            ));
+            return Err(MustStop);
+        }
+        self.create();
+        Ok(())
+    }
+
+    /// Removes a directory that was made before the process learnt that it is not the first rank.
+    pub fn discard(&mut self) {
+        if let Stage::Open(directory) = std::mem::replace(&mut self.stage, Stage::Absent) {
+            directory.remove(self.first_files.iter().map(|(name, _)| *name));
+        }
+    }
+
+    /// Where the results go, now that they are due. A directory that is gone is made again.
+    pub fn locate(&mut self) -> Option<PathBuf> {
+        if let Stage::Open(directory) = &mut self.stage {
+            let expected = directory.path().to_owned();
+            if !directory.find_again() {
+                warn_job(&format!(
+                    "{} was removed during the run; making it again",
+                    expected.display()
+                ));
+                self.stage = Stage::Planned;
+            }
+        }
+        if matches!(self.stage, Stage::Planned) {
+            self.create();
+        }
+        match &self.stage {
+            Stage::Open(directory) => Some(directory.path().to_owned()),
+            Stage::Planned | Stage::Absent => None,
+        }
+    }
+
+    /// Gives the directory its final name.
+    pub fn close(&mut self) {
+        let Stage::Open(directory) = std::mem::replace(&mut self.stage, Stage::Absent) else {
+            return;
+        };
+        let running = directory.path().to_owned();
+        match directory.complete() {
+            Ok(path) if self.verbose || self.requested.as_ref().is_some_and(|it| *it != path) => {
+                warn(&format!("the results are in {}", path.display()));
+            }
+            Ok(_) => {}
+            Err(error) => warn_job(&format!("the results stay in {}: {error}", running.display())),
+        }
+    }
+
+    fn forbidden_path(&self) -> Option<&Path> {
+        self.requested
+            .as_deref()
+            .filter(|path| !self.may_replace && path.symlink_metadata().is_ok())
+    }
+
+    fn create(&mut self) {
+        let named = self.requested.as_deref().and_then(|path| self.create_named(path));
+        let directory = named.or_else(|| {
+            let made = Directory::unnamed(&self.working_directory).and_then(|it| self.fill(it));
+            made.inspect_err(|error| {
+                warn_job(&format!(
+                    "cannot make an experiment directory in {}: {error}; this run leaves no results \
+                     (set SCOREP_EXPERIMENT_DIRECTORY to a place that can be written)",
+                    self.working_directory.display()
+                ));
+            })
+            .ok()
+        });
+        if let Some(directory) = directory.as_ref().filter(|_| self.verbose) {
+            warn(&format!("measuring into {}", directory.path().display()));
+        }
+        self.stage = directory.map_or(Stage::Absent, Stage::Open);
+    }
+
+    fn create_named(&self, path: &Path) -> Option<Directory> {
+        let problem = |what| warn_job(&format!("SCOREP_EXPERIMENT_DIRECTORY: {what}"));
+        let shown = path.display();
+        // Moving that aside would pull the ground from under the job.
+        if path.canonicalize().is_ok_and(|path| self.working_directory.starts_with(path)) {
+            problem(format!("{shown} holds the working directory; using the default name there"));
+            return None;
+        }
+        match Directory::named(path, self.may_replace).and_then(|it| self.fill(it)) {
+            Ok(directory) => {
+                if directory.path() != path {
+                    problem(format!(
+                        "{shown} belongs to another run; using {}",
+                        directory.path().display()
+                    ));
+                }
+                Some(directory)
+            }
+            Err(error) => {
+                let here = self.working_directory.display();
+                problem(format!("cannot make {shown}: {error}; using the default name in {here}"));
+                None
+            }
+        }
+    }
+
+    fn fill(&self, directory: Directory) -> std::io::Result<Directory> {
+        for (name, text) in &self.first_files {
+            std::fs::write(directory.path().join(name), text)?;
+        }
+        Ok(directory)
+    }
+}

@@ -1,0 +1,62 @@
+//! Where the function hooks go on when a visit is not the usual one: a call path's first, one after
+//! an exception, one below the depth limit, or one that a substrate wants to hear of.
+
+use std::sync::OnceLock;
+
+use tactus_sdk::RegionId;
+
+use crate::location::{self, Gate};
+use crate::thread::{with_attached_thread, with_thread};
+
+static IDENTIFY: OnceLock<fn(usize) -> Site> = OnceLock::new();
+
+/// A place in the program that calls the entry hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// What a call from there means.
+    pub kind: SiteKind,
+    /// The bytes that the function has pushed at that point.
+    pub pushed: usize,
+}
+
+/// What a call of the entry hook means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    /// A visit of a function.
+    Function(RegionId),
+    /// The entry of a piece that the compiler split off. It is a visit unless the function called it.
+    Part {
+        /// The function.
+        region: RegionId,
+        /// The address after the piece.
+        end: usize,
+    },
+    /// Nothing: its time and its callees belong to the caller.
+    Hidden,
+}
+
+/// Installs the function that says what the site with a return address is.
+pub fn identify_sites_with(identify: fn(usize) -> Site) {
+    IDENTIFY.get_or_init(|| identify);
+}
+
+/// Makes every thread ask anew what its sites are, before its next event.
+pub fn forget_sites() {
+    location::all().for_each(|location| location.gate.post(Gate::CODE_UNLOADED));
+}
+
+pub(crate) fn identify(address: usize) -> Site {
+    IDENTIFY.get().map_or(Site { kind: SiteKind::Hidden, pushed: 0 }, |identify| identify(address))
+}
+
+/// # Safety
+/// The arguments come from a hook at the start of a function that is running.
+pub(crate) unsafe extern "C" fn enter(site: usize, stack_pointer: usize) {
+    // SAFETY: at a function's start, the stack pointer is at its return address.
+    let caller = |stack_pointer: usize| unsafe { *(stack_pointer as *const usize) };
+    with_thread(|thread| thread.enter_site(site, stack_pointer, caller));
+}
+
+pub(crate) extern "C" fn leave(_site: usize, stack_pointer: usize) {
+    with_attached_thread(|thread| thread.unwind(stack_pointer));
+}

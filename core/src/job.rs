@@ -1,0 +1,104 @@
+//! The process's place in a job of several, and the job's one experiment directory.
+//!
+//! Until MPI is up a process cannot know its rank. One that may be among many therefore holds back
+//! its warnings and the directory until it has joined, or until it ends without joining.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use tactus_sdk::{Alone, Ipc};
+
+use crate::experiment::{Experiment, MustStop};
+use crate::{measurement, messages, unrecorded, warn_job};
+
+/// Where launchers put a process's rank. A launcher's own comes before that of the batch system.
+const RANK_VARIABLES: [&str; 7] = [
+    "OMPI_COMM_WORLD_RANK",
+    "PMI_RANK",
+    "PMIX_RANK",
+    "PALS_RANKID",
+    "ALPS_APP_PE",
+    "FLUX_TASK_RANK",
+    "SLURM_PROCID",
+];
+
+static JOINED: OnceLock<&'static dyn Ipc> = OnceLock::new();
+static MAY_FINISH_TOGETHER: AtomicBool = AtomicBool::new(false);
+static EXPERIMENT: OnceLock<Mutex<Experiment>> = OnceLock::new();
+
+fn experiment() -> Option<MutexGuard<'static, Experiment>> {
+    Some(EXPERIMENT.get()?.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+pub(crate) fn begin(planned: Experiment, may_join: bool) -> Result<(), MustStop> {
+    EXPERIMENT.get_or_init(|| Mutex::new(planned));
+    let launched_as = RANK_VARIABLES.iter().find_map(std::env::var_os);
+    let is_first = launched_as.as_ref().map_or(!may_join, |rank| rank == "0");
+    if is_first {
+        messages::speak_for_job();
+    }
+    match experiment() {
+        // If the run must stop, all ranks should hear of it, and they can only after joining.
+        Some(mut experiment) if is_first && !may_join => experiment.open(),
+        _ => Ok(()),
+    }
+}
+
+/// Collective: this process is one of the job's that the channel connects.
+pub fn join(ipc: &'static dyn Ipc) {
+    if JOINED.set(ipc).is_err() {
+        return;
+    }
+    let must_stop = unrecorded(|| {
+        let mut must_stop = false;
+        if ipc.rank() == 0 {
+            messages::speak_for_job();
+        }
+        measurement::catch_panic(|| match experiment() {
+            Some(mut experiment) if ipc.rank() == 0 => must_stop = experiment.open().is_err(),
+            Some(mut experiment) => experiment.discard(),
+            None => {}
+        });
+        ipc.broadcast(vec![must_stop.into()]).is_ok_and(|verdict| verdict == [1])
+    });
+    if must_stop {
+        measurement::stop_program();
+    }
+}
+
+/// Every process of the job has reached its end of MPI, so they can all finish together.
+pub fn allow_collective_finish() {
+    MAY_FINISH_TOGETHER.store(true, Relaxed);
+}
+
+pub(crate) fn rank() -> Option<u32> {
+    JOINED.get().map(|ipc| ipc.rank())
+}
+
+/// Collective: lets `write` put the results in the experiment directory, and closes that.
+pub(crate) fn finish(write: impl FnOnce(&dyn Ipc, Option<PathBuf>)) {
+    let ipc = JOINED.get().copied().unwrap_or(&Alone);
+    if JOINED.get().is_some() && !MAY_FINISH_TOGETHER.load(Relaxed) {
+        return warn_job("the program ended without MPI_Finalize, so there is no profile");
+    }
+    let mut experiment = experiment().filter(|_| ipc.rank() == 0);
+    if experiment.is_some() {
+        messages::speak_for_job();
+    }
+    let directory = experiment.as_mut().and_then(|it| measurement::catch_panic(|| it.locate())?);
+    let outcome =
+        ipc.broadcast(directory.unwrap_or_default().into_os_string().into_vec()).and_then(|path| {
+            write(ipc, (!path.is_empty()).then(|| OsString::from_vec(path).into()));
+            // This is also the barrier after which no rank writes to the directory.
+            messages::collect(ipc)
+        });
+    if let Err(error) = outcome {
+        warn_job(&error.to_string());
+    }
+    if let Some(experiment) = &mut experiment {
+        experiment.close();
+    }
+}

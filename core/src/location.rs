@@ -1,0 +1,143 @@
+//! The process's locations: the part of a thread's state that other threads may see.
+
+use std::cell::UnsafeCell;
+use std::mem::offset_of;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64};
+
+use tactus_sdk::{LocationId, LocationSnapshot, Snapshot};
+
+use crate::clock;
+use crate::thread::State;
+use crate::tree::{self, Moment, Node};
+
+static LOCATIONS: boxcar::Vec<&'static Location> = boxcar::Vec::new();
+
+/// What a hook looks at before it touches anything else. It goes on alone only if both are 0.
+#[repr(C)]
+pub(crate) struct Gate {
+    /// Written by the location's own thread only.
+    pub state: AtomicU8,
+    /// Written by other threads, and emptied at the location's next event.
+    pub mail: AtomicU8,
+}
+
+impl Gate {
+    /// State: the thread is in our code. Its own calls, and signal handlers, are not recorded.
+    pub const BUSY: u8 = 1;
+    /// State: events need more than the hooks can do in assembly.
+    pub const DETOUR: u8 = 2;
+    /// Mail: the team that the thread worked in has ended.
+    pub const TEAM_ENDED: u8 = 1;
+    /// Mail: a library is gone, and other code may come at its addresses.
+    pub const CODE_UNLOADED: u8 = 2;
+
+    pub const fn new(state: u8) -> Self {
+        Self { state: AtomicU8::new(state), mail: AtomicU8::new(0) }
+    }
+
+    pub fn post(&self, mail: u8) {
+        self.mail.fetch_or(mail, Release);
+    }
+}
+
+/// What a location's threads do. One that has ended is followed by another of the same role.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Main,
+    /// Its thread number in each enclosing team, the outermost first.
+    Worker(Vec<u32>),
+    /// Any other thread, with its number among them.
+    Other(u32),
+}
+
+impl Role {
+    fn name(&self) -> String {
+        match self {
+            Self::Main => "Master thread".into(),
+            Self::Worker(numbers) => {
+                let numbers: Vec<_> = numbers.iter().map(u32::to_string).collect();
+                format!("OMP thread {}", numbers.join(":"))
+            }
+            Self::Other(number) => format!("Pthread thread {number}"),
+        }
+    }
+}
+
+#[repr(C, align(128))]
+pub(crate) struct Location {
+    /// First, so that a pointer to the location is a pointer to its gate.
+    pub gate: Gate,
+    /// Only for the thread that has the location, while it holds [`Gate::BUSY`].
+    pub state: UnsafeCell<State>,
+    pub id: LocationId,
+    pub role: Role,
+    pub root: &'static Node,
+    /// When the thread's team ended, until the thread has seen to that. Else 0.
+    pub team_ended_at: AtomicU64,
+    /// The worker that came to the team before this one.
+    pub next_in_team: AtomicPtr<Location>,
+    /// The most regions that were open at once, if that was beyond the limit of the tree.
+    pub depth_reached: AtomicU64,
+    vacant: AtomicBool,
+}
+
+// SAFETY: only the thread that has the location touches `state`, and `vacant` hands it over.
+unsafe impl Sync for Location {}
+
+impl Location {
+    pub const CURRENT_NODE: usize = offset_of!(Self, state) + offset_of!(State, current);
+    pub const SHORTCUT_SLOTS: usize = offset_of!(Self, state) + offset_of!(State, shortcuts.slots);
+    pub const SHORTCUT_OFFSET_MASK: usize =
+        offset_of!(Self, state) + offset_of!(State, shortcuts.offset_mask);
+    pub const SHORTCUT_MULTIPLIER: usize =
+        offset_of!(Self, state) + offset_of!(State, shortcuts.multiplier);
+
+    /// A new location, which the calling thread has.
+    pub fn create(role: Role, root: &'static Node, state: State) -> &'static Self {
+        let index = LOCATIONS.push_with(|index| {
+            Box::leak(Box::new(Self {
+                gate: Gate::new(0),
+                state: UnsafeCell::new(state),
+                id: LocationId(index as u32),
+                role,
+                root,
+                team_ended_at: 0.into(),
+                next_in_team: AtomicPtr::default(),
+                depth_reached: 0.into(),
+                vacant: false.into(),
+            }))
+        });
+        LOCATIONS[index]
+    }
+
+    /// Takes over a location whose thread has ended.
+    pub fn take_vacant(fits: impl Fn(&Role) -> bool) -> Option<&'static Self> {
+        all().find(|location| fits(&location.role) && location.vacant.swap(false, Acquire))
+    }
+
+    pub fn vacate(&self) {
+        self.vacant.store(true, Release);
+    }
+
+    pub fn definition(&self) -> tactus_sdk::Location {
+        tactus_sdk::Location { id: self.id, name: self.role.name() }
+    }
+}
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Location> {
+    LOCATIONS.iter().map(|(_, location)| *location)
+}
+
+pub(crate) fn snapshot() -> Snapshot {
+    let present = Moment { now: clock::now(), seconds_per_tick: clock::seconds_per_tick() };
+    let read = |location: &Location| {
+        let moment = match location.team_ended_at.load(Relaxed) {
+            0 => present,
+            now => Moment { now, ..present },
+        };
+        let paths = tree::call_paths(location.root, moment);
+        LocationSnapshot { location: location.definition(), paths }
+    };
+    Snapshot { locations: all().map(read).collect() }
+}

@@ -1,0 +1,191 @@
+//! The start and the finish of a process's measurement.
+
+use std::ffi::CStr;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use tactus_sdk::settings::Declaration;
+use tactus_sdk::{
+    Counter, Host, Ipc, Paradigm, Process, Region, RegionId, RegionKind, Snapshot, Substrate,
+};
+
+use crate::experiment::Experiment;
+use crate::thread::{self, Rules};
+use crate::{arch, bus, clock, definitions, job, location, settings, unrecorded, warn, warn_job};
+
+static RUNNING: AtomicBool = AtomicBool::new(false);
+static STARTED: OnceLock<Started> = OnceLock::new();
+
+struct Started {
+    process_id: u32,
+    process: Process,
+    max_depth: u64,
+}
+
+/// The parts that the runtime puts together.
+pub struct Parts {
+    /// Those that consume the measurement.
+    pub substrates: Vec<Box<dyn Substrate>>,
+    /// Their settings, which core's own complete.
+    pub settings: &'static [&'static [Declaration]],
+    /// Whether the process can be expected to call [`job::join`].
+    pub may_join_job: bool,
+}
+
+/// Starts measuring, with the calling thread as the main one. Called once, before `main`.
+pub fn start(parts: Parts) {
+    arch::detect_wide_registers();
+    clock::start(settings::TIMER.read() == "tsc");
+    let process = describe_process();
+    let max_depth = settings::MAX_CALLPATH_DEPTH.read();
+    let rules = Rules::new(process.program, max_depth, bus::connect(parts.substrates));
+    STARTED.get_or_init(|| Started { process_id: std::process::id(), process, max_depth });
+
+    let declarations = settings::with_own(parts.settings);
+    settings::problems(&declarations, std::env::vars_os()).iter().for_each(|it| warn_job(it));
+    if job::begin(Experiment::plan(&declarations, &bus::manifest()), parts.may_join_job).is_err() {
+        stop_program();
+    }
+    // SAFETY: the handler does only what is safe in a forked child.
+    unsafe { libc::pthread_atfork(None, None, Some(stop_in_child)) };
+    RUNNING.store(true, Relaxed);
+    thread::attach_main(rules);
+}
+
+/// Ends the measurement and writes its results. Collective, if the process has joined a job.
+/// Returns false, and does nothing, if it is over already or this is a child of the measured process.
+pub fn finish() -> bool {
+    let Some(started) = STARTED.get().filter(|it| it.process_id == std::process::id()) else {
+        return false;
+    };
+    thread::with_attached_thread(|thread| thread.exit_all());
+    if !RUNNING.swap(false, Relaxed) {
+        return false;
+    }
+    thread::detach_for_good();
+    unrecorded(|| arch::without_float_traps(|| catch_panic(|| write_results(started))));
+    true
+}
+
+fn write_results(started: &Started) {
+    // Taken before any waiting for other ranks, which is no part of the program's time.
+    let snapshot = location::snapshot();
+    warn_of_depth(started.max_depth);
+    let mut process = started.process.clone();
+    if let Some(rank) = job::rank() {
+        process.name = format!("MPI Rank {rank}");
+    }
+    job::finish(|ipc, directory| bus::write(&Finished { process, snapshot, ipc, directory }));
+}
+
+fn warn_of_depth(limit: u64) {
+    if location::all().any(|location| location.depth_reached.load(Relaxed) > 0) {
+        let name = settings::MAX_CALLPATH_DEPTH.declaration.name;
+        warn_job(&format!(
+            "{name}: calls more than {limit} deep are shown as COLLAPSE; raise it to see them"
+        ));
+    }
+}
+
+pub(crate) fn is_running() -> bool {
+    RUNNING.load(Relaxed)
+}
+
+/// Ends the program at its start, because the user asked for that.
+pub(crate) fn stop_program() -> ! {
+    RUNNING.store(false, Relaxed);
+    // SAFETY: it is what the program itself may call at any time.
+    unsafe { libc::exit(1) }
+}
+
+/// The child's call trees are its parent's, and our locks may be held by threads that it lacks.
+extern "C" fn stop_in_child() {
+    RUNNING.store(false, Relaxed);
+    thread::detach_for_good();
+}
+
+/// Keeps a panic from crossing into the program.
+#[inline(always)]
+pub fn catch_panic<R>(work: impl FnOnce() -> R) -> Option<R> {
+    panic::catch_unwind(AssertUnwindSafe(work)).ok()
+}
+
+/// Makes the first panic print one line, and later ones nothing.
+pub fn report_panics_briefly() {
+    static REPORTED: AtomicBool = AtomicBool::new(false);
+    panic::set_hook(Box::new(|panic| {
+        if !REPORTED.swap(true, Relaxed) {
+            let what = panic.to_string().replace('\n', " ");
+            warn(&format!(
+                "internal error ({what}); the program goes on, but results may be incomplete"
+            ));
+        }
+    }));
+}
+
+fn describe_process() -> Process {
+    let mut words = std::env::args_os();
+    let called_as = words.next().map(PathBuf::from).filter(|path| path.file_name().is_some());
+    let path =
+        std::env::current_exe().ok().or(called_as).unwrap_or_else(|| settings::EXECUTABLE.read());
+    let name = path.file_name().map_or("PROGRAM".into(), |name| name.to_string_lossy());
+    let program = definitions::define_region(Region {
+        mangled_name: path.to_string_lossy().into_owned(),
+        ..Region::named(name, Paradigm::Measurement, RegionKind::Artificial)
+    });
+    Process {
+        name: "Process".into(),
+        machine: settings::MACHINE_NAME.read(),
+        node: host_name(),
+        program,
+        arguments: words.map(|word| word.to_string_lossy().into_owned()).collect(),
+    }
+}
+
+pub(crate) fn host_name() -> String {
+    let mut name = [0u8; 256];
+    // SAFETY: the length leaves the buffer's last zero in place.
+    unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len() - 1) };
+    CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The host that substrates see after the program has ended.
+struct Finished<'a> {
+    process: Process,
+    snapshot: Snapshot,
+    ipc: &'a dyn Ipc,
+    directory: Option<PathBuf>,
+}
+
+impl Host for Finished<'_> {
+    fn process(&self) -> Process {
+        self.process.clone()
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        self.snapshot.clone()
+    }
+
+    fn region(&self, id: RegionId) -> Option<&Region> {
+        // A region that cannot be described must not keep this rank from the merge.
+        catch_panic(|| definitions::region(id))?
+    }
+
+    fn counters(&self) -> Vec<Counter> {
+        definitions::counters()
+    }
+
+    fn ipc(&self) -> &dyn Ipc {
+        self.ipc
+    }
+
+    fn experiment_directory(&self) -> Option<PathBuf> {
+        self.directory.clone()
+    }
+
+    fn warn(&self, message: &str) {
+        warn_job(message);
+    }
+}

@@ -1,0 +1,69 @@
+//! Telling the user, on standard error, and only once for the whole job.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tactus_sdk::{Ipc, IpcError};
+
+use crate::unrecorded;
+
+static WARNINGS: Mutex<Warnings> = Mutex::new(Warnings { speaks: false, all: Vec::new() });
+
+struct Warnings {
+    /// Whether this process speaks for the job. The others keep their warnings until the end.
+    speaks: bool,
+    all: Vec<String>,
+}
+
+fn warnings() -> MutexGuard<'static, Warnings> {
+    WARNINGS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Prints a line from this process, now.
+pub fn warn(message: &str) {
+    unrecorded(|| {
+        let escape =
+            |c: char| if c.is_control() { c.escape_debug().collect() } else { c.to_string() };
+        let line = format!("tactus: {}\n", message.chars().map(escape).collect::<String>());
+        // SAFETY: the pointer and length are the line's. One call keeps ranks' lines apart.
+        unsafe { libc::write(libc::STDERR_FILENO, line.as_ptr().cast(), line.len()) };
+    });
+}
+
+/// Prints a line once, however often and on however many ranks it is given.
+pub fn warn_job(message: &str) {
+    unrecorded(|| {
+        let mut warnings = warnings();
+        if !warnings.all.iter().any(|earlier| earlier == message) {
+            warnings.all.push(message.to_owned());
+            if warnings.speaks {
+                warn(message);
+            }
+        }
+    });
+}
+
+/// Makes this process the one that prints the job's warnings, those so far included.
+pub(crate) fn speak_for_job() {
+    let mut warnings = warnings();
+    if !std::mem::replace(&mut warnings.speaks, true) {
+        warnings.all.iter().for_each(|message| warn(message));
+    }
+}
+
+/// Collective: passes all warnings up a binomial tree, so that rank 0 prints those that it lacked.
+pub(crate) fn collect(ipc: &dyn Ipc) -> Result<(), IpcError> {
+    /// Warnings that name a rank would otherwise grow with the job.
+    const MOST: usize = 50;
+    let rank = ipc.rank();
+    for step in (0..u32::BITS).map(|bit| 1 << bit).take_while(|&step| step < ipc.size()) {
+        if rank & step != 0 {
+            let first: Vec<_> = warnings().all.iter().take(MOST).cloned().collect();
+            return ipc.send(rank - step, first.join("\0").as_bytes());
+        }
+        if rank + step < ipc.size() {
+            let received = ipc.receive(rank + step)?;
+            String::from_utf8_lossy(&received).split_terminator('\0').for_each(warn_job);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! The settings of core and the adapters. Substrates declare their own.
+
+mod check;
+mod unsupported;
+
+use std::path::PathBuf;
+
+use tactus_sdk::settings::{Choice, Declaration, Setting};
+
+pub(crate) use check::problems;
+
+pub(crate) const VERBOSE: Setting<bool> = Setting::bool("SCOREP_VERBOSE", "false")
+    .help("Name the experiment directory on standard error, at the start and at the end", "");
+
+pub(crate) const EXPERIMENT_DIRECTORY: Setting<PathBuf> = Setting::path("SCOREP_EXPERIMENT_DIRECTORY").help(
+    "Where the results go",
+    "Its parent must exist. If it is empty, they go to scorep-DATE_TIME_NUMBER in the working directory.",
+);
+
+pub(crate) const OVERWRITE_EXPERIMENT_DIRECTORY: Setting<bool> =
+    Setting::bool("SCOREP_OVERWRITE_EXPERIMENT_DIRECTORY", "true").help(
+        "Move an earlier directory of that name aside",
+        "Nothing is ever deleted. If this is false and the directory exists, the run stops at its start.",
+    );
+
+pub(crate) const FORCE_CFG_FILES: Setting<bool> = Setting::bool("SCOREP_FORCE_CFG_FILES", "true")
+    .help("Make the experiment directory even if no result will be written", "");
+
+pub(crate) const MACHINE_NAME: Setting<String> =
+    Setting::text("SCOREP_MACHINE_NAME", "Linux").help("The name of the system tree's root", "");
+
+pub(crate) const EXECUTABLE: Setting<PathBuf> = Setting::path("SCOREP_EXECUTABLE")
+    .help("The program's path, for systems that do not tell it", "");
+
+const TIMERS: &[Choice] = &[
+    Choice::new("tsc", "The processor's counter if its rate is constant, else clock_gettime"),
+    Choice::new("clock_gettime", "CLOCK_MONOTONIC_RAW, which makes a visit several times dearer"),
+    Choice::alias("gettimeofday", &["clock_gettime"]),
+];
+
+pub(crate) const TIMER: Setting<&str> =
+    Setting::choice("SCOREP_TIMER", TIMERS, "tsc").help("The clock that times events", "");
+
+pub(crate) const MAX_CALLPATH_DEPTH: Setting<u64> =
+    Setting::number("SCOREP_PROFILING_MAX_CALLPATH_DEPTH", "100").help(
+        "The deepest call path that the profile keeps",
+        "The program's root is at depth 1. Deeper calls are shown as one node, COLLAPSE.",
+    );
+
+const MPI_GROUPS: &[Choice] = &[
+    Choice::new("cg", "Communicators and groups"),
+    Choice::new("coll", "Collectives"),
+    Choice::new("env", "Starting and ending MPI"),
+    Choice::new("err", "Error handlers"),
+    Choice::new("ext", "External interfaces"),
+    Choice::new("io", "Files"),
+    Choice::new("p2p", "Point-to-point messages"),
+    Choice::new("misc", "Miscellaneous calls"),
+    Choice::new("perf", "Profiling control"),
+    Choice::new("rma", "One-sided communication"),
+    Choice::new("spawn", "Creating processes"),
+    Choice::new("topo", "Topologies"),
+    Choice::new("type", "Datatypes"),
+    Choice::new("xnonblock", "Accepted for Score-P's sake; non-blocking calls are always followed"),
+    Choice::new("xreqtest", "Accepted for Score-P's sake; it changes nothing in a profile"),
+    Choice::alias("default", &["cg", "coll", "env", "io", "p2p", "rma", "topo", "xnonblock"]),
+    Choice::alias(
+        "all",
+        &[
+            "cg",
+            "coll",
+            "env",
+            "err",
+            "ext",
+            "io",
+            "p2p",
+            "misc",
+            "perf",
+            "rma",
+            "spawn",
+            "topo",
+            "type",
+            "xnonblock",
+            "xreqtest",
+        ],
+    ),
+];
+
+/// The groups of MPI calls that are recorded.
+pub const MPI_ENABLE_GROUPS: Setting<Vec<&str>> =
+    Setting::set("SCOREP_MPI_ENABLE_GROUPS", MPI_GROUPS, "default").help(
+        "The groups of MPI calls that are recorded",
+        "A name after ~ is removed, as in default,~io.",
+    );
+
+const OWN: &[Declaration] = &[
+    VERBOSE.declaration,
+    EXPERIMENT_DIRECTORY.declaration,
+    OVERWRITE_EXPERIMENT_DIRECTORY.declaration,
+    FORCE_CFG_FILES.declaration,
+    MACHINE_NAME.declaration,
+    EXECUTABLE.declaration,
+    TIMER.declaration,
+    MAX_CALLPATH_DEPTH.declaration,
+    MPI_ENABLE_GROUPS.declaration,
+];
+
+/// All settings, given those of the substrates.
+pub fn with_own(of_substrates: &[&[Declaration]]) -> Vec<Declaration> {
+    let mut all =
+        [&[OWN], of_substrates, &[unsupported::NOT_NEEDED, unsupported::NOT_YET]].concat().concat();
+    all.sort_by_key(|setting| setting.support as u8);
+    all
+}

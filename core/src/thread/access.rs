@@ -1,0 +1,192 @@
+//! Giving a thread its location, and guarding it against re-entry.
+
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU32, compiler_fence};
+
+use tactus_sdk::EventKind;
+
+use super::{Rules, State, Team, Thread};
+use crate::arch::{set_thread_pointer, thread_pointer};
+use crate::location::{Gate, Location, Role};
+use crate::tree::{Node, Presence};
+use crate::{bus, clock, measurement};
+
+/// The thread pointer is null, or points to a location, or to this.
+static CLOSED: Gate = Gate::new(Gate::BUSY);
+static RULES: OnceLock<Rules> = OnceLock::new();
+static AT_THREAD_EXIT: OnceLock<Option<libc::pthread_key_t>> = OnceLock::new();
+
+/// Lets the calling thread record. Returns `None`, without calling `record`, if nothing is being
+/// measured or the thread is already in our code.
+#[inline(always)]
+pub fn with_thread<R>(record: impl FnOnce(&mut Thread) -> R) -> Option<R> {
+    if thread_pointer().is_null() {
+        attach(None);
+    }
+    with_attached_thread(record)
+}
+
+/// As [`with_thread`], for a member of a team. A new thread is named after its number there.
+#[inline]
+pub fn with_worker<R>(
+    team: &Team,
+    number: u32,
+    record: impl FnOnce(&mut Thread) -> R,
+) -> Option<R> {
+    if thread_pointer().is_null() {
+        attach(Some((team, number)));
+    }
+    with_attached_thread(record)
+}
+
+/// Runs work that allocates or takes one of our locks. No event on this thread is recorded
+/// meanwhile, so that a signal handler cannot come to wait for the code that it interrupted.
+pub fn unrecorded<R>(work: impl FnOnce() -> R) -> R {
+    struct Reopen(*const (), libc::c_int);
+    impl Drop for Reopen {
+        fn drop(&mut self) {
+            // SAFETY: it is the calling thread's own `errno`.
+            unsafe { *libc::__errno_location() = self.1 };
+            set_thread_pointer(self.0);
+        }
+    }
+    // SAFETY: it is the calling thread's own `errno`.
+    let _reopen = Reopen(thread_pointer(), unsafe { *libc::__errno_location() });
+    detach_for_good();
+    work()
+}
+
+/// As [`with_thread`], but a thread that has no location gets none.
+#[inline(always)]
+pub(crate) fn with_attached_thread<R>(record: impl FnOnce(&mut Thread) -> R) -> Option<R> {
+    let pointer = thread_pointer();
+    // SAFETY: all that the thread pointer points to begins with a gate, and is never freed.
+    let gate = unsafe { pointer.cast::<Gate>().as_ref() }?;
+    let idle = gate.state.load(Relaxed);
+    if idle & Gate::BUSY != 0 {
+        return None;
+    }
+    gate.state.store(idle | Gate::BUSY, Relaxed);
+    compiler_fence(SeqCst);
+    // SAFETY: `CLOSED` is always busy, so this is the thread's location, and we made it busy.
+    let mut thread = unsafe {
+        let location = &*pointer.cast::<Location>();
+        Thread { location, state: &mut *location.state.get() }
+    };
+    let errno = thread.state.errno;
+    // SAFETY: `move_into` took the pointer on this thread.
+    let programs_errno = unsafe { *errno };
+    // After a panic the gate stays busy, which ends this thread's record.
+    let result = measurement::catch_panic(|| {
+        if gate.mail.load(Relaxed) != 0 {
+            thread.read_mail();
+        }
+        record(&mut thread)
+    })?;
+    // SAFETY: as above.
+    unsafe { *errno = programs_errno };
+    compiler_fence(SeqCst);
+    gate.state.store(idle, Relaxed);
+    Some(result)
+}
+
+impl Thread<'_> {
+    #[inline(never)]
+    fn read_mail(&mut self) {
+        let mail = self.location.gate.mail.swap(0, Acquire);
+        if mail & Gate::TEAM_ENDED != 0 {
+            self.leave_ended_team();
+        }
+        if mail & Gate::CODE_UNLOADED != 0 {
+            self.forget_sites();
+        }
+    }
+}
+
+/// Makes the calling thread the main one, inside the program's region.
+pub(crate) fn attach_main(rules: Rules) {
+    let rules = *RULES.get_or_init(|| rules);
+    let location = unrecorded(|| create(Role::Main, rules));
+    location.root.open(clock::now(), Node::OUTERMOST);
+    move_into(location, rules);
+}
+
+/// Records nothing more on the calling thread.
+pub(crate) fn detach_for_good() {
+    set_thread_pointer(ptr::from_ref(&CLOSED).cast());
+}
+
+#[cold]
+fn attach(worker: Option<(&Team, u32)>) {
+    static OTHERS: AtomicU32 = AtomicU32::new(0);
+    let Some(&rules) = RULES.get().filter(|_| measurement::is_running()) else { return };
+    let find_location = || {
+        let location = match worker {
+            Some((team, number)) => {
+                let role = team.role_of(number);
+                Location::take_vacant(|vacant| *vacant == role)
+                    .unwrap_or_else(|| create(role, rules))
+            }
+            None => Location::take_vacant(|vacant| matches!(vacant, Role::Other(_)))
+                .unwrap_or_else(|| create(Role::Other(OTHERS.fetch_add(1, Relaxed) + 1), rules)),
+        };
+        vacate_at_thread_exit(location);
+        location
+    };
+    match unrecorded(|| measurement::catch_panic(find_location)) {
+        Some(location) => move_into(location, rules),
+        None => detach_for_good(),
+    }
+}
+
+fn create(role: Role, rules: Rules) -> &'static Location {
+    let root = Node::root(rules.program);
+    let mut state = State::new(rules, root);
+    match &role {
+        Role::Main => {}
+        Role::Worker(numbers) => state.teams.numbers.clone_from(numbers),
+        Role::Other(_) => {
+            state.base = state.branches.child(root, rules.threads, Presence::Inherited);
+            state.current = state.base;
+        }
+    }
+    let location = Location::create(role, root, state);
+    bus::location_created(&location.definition());
+    location
+}
+
+fn move_into(location: &'static Location, rules: Rules) {
+    // SAFETY: the calling thread has the location, and no hook can reach it yet.
+    unsafe { (*location.state.get()).errno = libc::__errno_location() };
+    let heard =
+        [EventKind::Enter, EventKind::Exit].iter().any(|&kind| rules.subscribed.contains(kind));
+    let detour = heard || !clock::uses_counter();
+    location.gate.state.store(if detour { Gate::DETOUR } else { 0 }, Relaxed);
+    set_thread_pointer(ptr::from_ref(location).cast());
+}
+
+fn vacate_at_thread_exit(location: &'static Location) {
+    extern "C" fn at_thread_exit(_location: *mut c_void) {
+        let left = with_attached_thread(|thread| {
+            thread.exit_all();
+            thread.location
+        });
+        if let Some(location) = left {
+            // The destructor of another key may still run, and gets a location anew.
+            set_thread_pointer(ptr::null());
+            location.vacate();
+        }
+    }
+    let key = AT_THREAD_EXIT.get_or_init(|| {
+        let mut key = 0;
+        // SAFETY: the pointer is valid, and the library is never unloaded.
+        (unsafe { libc::pthread_key_create(&mut key, Some(at_thread_exit)) } == 0).then_some(key)
+    });
+    if let Some(key) = *key {
+        // SAFETY: the key is ours. The value only has to be other than null.
+        unsafe { libc::pthread_setspecific(key, ptr::from_ref(location).cast()) };
+    }
+}

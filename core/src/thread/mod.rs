@@ -1,0 +1,95 @@
+//! A thread's own side of its location: where it is in its call tree, and how it moves.
+
+mod access;
+mod sites;
+mod team;
+#[cfg(test)]
+mod tests;
+mod visits;
+
+use rustc_hash::FxHashMap;
+use tactus_sdk::{Event, EventSet, Paradigm, Region, RegionId, RegionKind};
+
+pub(crate) use access::{attach_main, detach_for_good, with_attached_thread};
+pub use access::{unrecorded, with_thread, with_worker};
+pub use team::Team;
+pub use visits::Visit;
+
+use crate::bus;
+use crate::definitions::define_region;
+use crate::hooks::Site;
+use crate::location::Location;
+use crate::tree::{Branches, Node, Shortcuts};
+
+/// The calling thread's right to record, from [`with_thread`].
+pub struct Thread<'a> {
+    location: &'static Location,
+    state: &'a mut State,
+}
+
+/// What is the same for all threads.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    pub program: RegionId,
+    /// The parent of all that is done by threads outside OpenMP's teams.
+    threads: RegionId,
+    /// Stands for everything below `max_depth`.
+    collapse: RegionId,
+    max_depth: u32,
+    subscribed: EventSet,
+}
+
+impl Rules {
+    pub fn new(program: RegionId, max_depth: u64, subscribed: EventSet) -> Self {
+        let define = |name, paradigm, kind| define_region(Region::named(name, paradigm, kind));
+        Self {
+            program,
+            threads: define("THREADS", Paradigm::Measurement, RegionKind::Artificial),
+            collapse: define("COLLAPSE", Paradigm::User, RegionKind::Unknown),
+            max_depth: max_depth.clamp(1, (u32::MAX - 1).into()) as u32,
+            subscribed,
+        }
+    }
+}
+
+/// The fields that the hooks use come first, to share a cache line with the gate.
+#[repr(C)]
+pub(crate) struct State {
+    pub current: &'static Node,
+    pub shortcuts: Shortcuts,
+    /// The thread's `errno`, which our work must leave as it was.
+    errno: *mut libc::c_int,
+    rules: Rules,
+    branches: Branches,
+    /// The open visits below the depth limit, the innermost last.
+    folded: Vec<visits::Folded>,
+    /// The node that the thread's own visits hang from. It is never left.
+    base: &'static Node,
+    sites: FxHashMap<usize, Site>,
+    teams: team::Teams,
+}
+
+impl State {
+    fn new(rules: Rules, root: &'static Node) -> Self {
+        Self {
+            current: root,
+            shortcuts: Shortcuts::default(),
+            errno: std::ptr::null_mut(),
+            rules,
+            branches: Branches::new(root),
+            folded: Vec::new(),
+            base: root,
+            sites: FxHashMap::default(),
+            teams: team::Teams::default(),
+        }
+    }
+}
+
+impl Thread<'_> {
+    #[inline(always)]
+    fn publish(&self, time: u64, event: Event) {
+        if self.state.rules.subscribed.contains(event.kind()) {
+            bus::publish(self.location.id, time, &event);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! One location's call tree. Its thread writes it, and anyone may read it at any moment.
+//!
+//! Nodes never move and are never freed. Their fields are atomics with one writer, and links are
+//! published with release, so a reader needs no lock.
+
+mod node;
+mod shortcuts;
+mod snapshot;
+mod tally;
+
+use rustc_hash::FxHashMap;
+use tactus_sdk::RegionId;
+
+pub(crate) use node::Node;
+pub(crate) use shortcuts::{HASH_SHIFT, Shortcut, Shortcuts};
+pub(crate) use snapshot::{Moment, call_paths};
+
+/// Whether a thread runs the region of a node, or only works below it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Presence {
+    Visited,
+    /// Part of another thread's call path, which this thread continues.
+    Inherited,
+}
+
+/// The writer's index of a tree.
+pub(crate) struct Branches {
+    children: FxHashMap<(usize, RegionId, Presence), &'static Node>,
+    newest: &'static Node,
+}
+
+impl Branches {
+    pub fn new(root: &'static Node) -> Self {
+        Self { children: FxHashMap::default(), newest: root }
+    }
+
+    /// Finds the child, or adds it.
+    #[inline]
+    pub fn child(
+        &mut self,
+        parent: &'static Node,
+        region: RegionId,
+        presence: Presence,
+    ) -> &'static Node {
+        match self.children.get(&(parent.address(), region, presence)) {
+            Some(child) => child,
+            None => self.add(parent, region, presence),
+        }
+    }
+
+    #[cold]
+    fn add(
+        &mut self,
+        parent: &'static Node,
+        region: RegionId,
+        presence: Presence,
+    ) -> &'static Node {
+        self.newest = self.newest.append(parent, region);
+        self.children.insert((parent.address(), region, presence), self.newest);
+        self.newest
+    }
+}

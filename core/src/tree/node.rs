@@ -1,0 +1,100 @@
+//! A call path on one location.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicI64, AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use tactus_sdk::RegionId;
+
+use super::tally::Tallies;
+
+/// A thread is in a call path at most once at a time, so the node also holds the open visit.
+/// All that a visit touches is in the first cache line.
+#[repr(C, align(64))]
+pub(crate) struct Node {
+    pub parent: Option<&'static Node>,
+    /// Of the open visit. Callees have lower ones.
+    pub stack_pointer: AtomicUsize,
+    /// When the open visit began.
+    pub entered: AtomicU64,
+    /// The sum of all exit times less the sum of all entry times. While a visit is open it is far
+    /// below zero, so one read tells both the time so far and whether to add the present.
+    pub time: AtomicI64,
+    pub visits: AtomicU64,
+    pub shortest: AtomicI64,
+    pub longest: AtomicI64,
+    pub region: RegionId,
+    /// 1 for the root.
+    pub depth: u32,
+
+    /// Its position in the order of creation.
+    pub index: u32,
+    pub tallies: Tallies,
+    next: OnceLock<&'static Node>,
+}
+
+const _: () = assert!(std::mem::offset_of!(Node, index) == 64 && size_of::<Node>() == 128);
+
+impl Node {
+    /// The stack pointer of a visit that no return or jump can end.
+    pub const OUTERMOST: usize = usize::MAX;
+
+    pub fn root(region: RegionId) -> &'static Self {
+        Self::new(None, region, 0)
+    }
+
+    fn new(parent: Option<&'static Self>, region: RegionId, index: u32) -> &'static Self {
+        Box::leak(Box::new(Self {
+            parent,
+            stack_pointer: Self::OUTERMOST.into(),
+            entered: 0.into(),
+            time: 0.into(),
+            visits: 0.into(),
+            shortest: i64::MAX.into(),
+            longest: 0.into(),
+            region,
+            depth: parent.map_or(1, |parent| parent.depth + 1),
+            index,
+            tallies: Tallies::default(),
+            next: OnceLock::new(),
+        }))
+    }
+
+    /// Publishes a new node after this one, which is the tree's newest.
+    pub(super) fn append(&self, parent: &'static Self, region: RegionId) -> &'static Self {
+        self.next.get_or_init(|| Self::new(Some(parent), region, self.index + 1))
+    }
+
+    /// This node and all that were created after it.
+    pub fn and_later(&'static self) -> impl Iterator<Item = &'static Self> {
+        std::iter::successors(Some(self), |node| node.next.get().copied())
+    }
+
+    /// This node, its parent, and so on to the root.
+    pub fn and_callers(&'static self) -> impl Iterator<Item = &'static Self> {
+        std::iter::successors(Some(self), |node| node.parent)
+    }
+
+    pub fn address(&self) -> usize {
+        std::ptr::from_ref(self) as usize
+    }
+
+    #[inline(always)]
+    pub fn open(&self, now: u64, stack_pointer: usize) {
+        self.stack_pointer.store(stack_pointer, Relaxed);
+        self.visits.store(self.visits.load(Relaxed) + 1, Relaxed);
+        self.entered.store(now, Relaxed);
+        self.time.store(self.time.load(Relaxed).wrapping_sub_unsigned(now), Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn close(&self, now: u64) {
+        self.time.store(self.time.load(Relaxed).wrapping_add_unsigned(now), Relaxed);
+        let duration = now.wrapping_sub(self.entered.load(Relaxed)) as i64;
+        if duration < self.shortest.load(Relaxed) {
+            self.shortest.store(duration, Relaxed);
+        }
+        if duration > self.longest.load(Relaxed) {
+            self.longest.store(duration, Relaxed);
+        }
+    }
+}

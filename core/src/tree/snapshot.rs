@@ -1,0 +1,56 @@
+//! Reading a tree while its thread goes on writing it.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use tactus_sdk::CallPath;
+
+use super::Node;
+use crate::clock;
+
+/// What a reader needs to turn a tree's ticks into seconds.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment {
+    /// When open visits are taken to end.
+    pub now: u64,
+    pub seconds_per_tick: f64,
+}
+
+pub(crate) fn call_paths(root: &'static Node, moment: Moment) -> Vec<CallPath> {
+    let mut paths: Vec<_> = root.and_later().map(|node| read(node, moment)).collect();
+    // Inherited nodes have the time of their children. So has a caller at least, although it may
+    // have been read a visit earlier than they were.
+    let mut of_children = vec![0.0; paths.len()];
+    for (index, path) in paths.iter_mut().enumerate().rev() {
+        path.time = path.time.max(of_children[index]);
+        if let Some(parent) = path.parent {
+            of_children[parent as usize] += path.time;
+        }
+    }
+    paths
+}
+
+fn read(node: &Node, moment: Moment) -> CallPath {
+    let mut time = node.time.load(Relaxed);
+    let mut shortest = node.shortest.load(Relaxed);
+    let mut longest = node.longest.load(Relaxed);
+    // A small negative time is only the skew between two cores' counters.
+    let open = time < -(clock::started_at() as i64 / 2);
+    if open {
+        let entered = node.entered.load(Relaxed);
+        let end = moment.now.max(entered);
+        time = time.wrapping_add_unsigned(end);
+        shortest = shortest.min((end - entered) as i64);
+        longest = longest.max((end - entered) as i64);
+    }
+    let seconds = |ticks: i64| ticks.max(0) as f64 * moment.seconds_per_tick;
+    CallPath {
+        parent: node.parent.map(|parent| parent.index),
+        region: node.region,
+        visits: node.visits.load(Relaxed).max(open.into()),
+        open,
+        time: seconds(time),
+        min_time: seconds(shortest.min(longest)),
+        max_time: seconds(longest),
+        counters: node.tallies.read().collect(),
+    }
+}
