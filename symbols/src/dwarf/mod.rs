@@ -1,0 +1,139 @@
+//! Files and lines from DWARF, reading a translation unit only when it is asked about.
+
+mod declaration;
+mod index;
+mod lines;
+mod subprograms;
+mod unit;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use gimli::{DebugInfoOffset, EndianSlice, NativeEndian, SectionId};
+use object::read::elf::ElfFile64;
+use object::{Object, ObjectSection};
+
+pub use index::in_different_units;
+
+use crate::SourceLine;
+use crate::names::Language;
+use declaration::Declaration;
+use index::UnitIndex;
+use unit::Unit;
+
+type Reader<'file> = EndianSlice<'file, NativeEndian>;
+type Dwarf<'file> = gimli::Dwarf<Reader<'file>>;
+
+pub struct DebugInfo<'file> {
+    dwarf: Dwarf<'file>,
+    units: UnitIndex<'file>,
+}
+
+/// What the debug information says about a function.
+#[derive(Default)]
+pub struct Source {
+    /// Only of Fortran procedures, whose symbols do not always tell.
+    pub name: Option<String>,
+    pub language: Language,
+    pub file: String,
+    pub begin_line: Option<u32>,
+    pub end_line: Option<u32>,
+}
+
+impl<'file> DebugInfo<'file> {
+    /// What is missing or damaged counts as empty.
+    pub fn read(file: &'file [u8]) -> Self {
+        let elf = ElfFile64::<object::NativeEndian>::parse(file).ok();
+        let Ok(dwarf) = Dwarf::load(|id| {
+            let bytes = elf.as_ref().and_then(|elf| section(elf, id)).unwrap_or_default();
+            Ok::<_, std::convert::Infallible>(Reader::new(bytes, NativeEndian))
+        });
+        Self { units: UnitIndex::new(&dwarf), dwarf }
+    }
+
+    pub fn line(&self, address: u64) -> Option<SourceLine> {
+        let unit = self.unit_for(address)?;
+        let row = unit.lines().at(address)?;
+        Some(SourceLine { file: unit.file(&self.dwarf, row.file)?.to_owned(), line: row.line })
+    }
+
+    pub fn starts_line(&self, address: u64) -> bool {
+        self.unit_for(address).is_some_and(|unit| unit.lines().starts_row(address))
+    }
+
+    /// Describes the function that starts at `address` and whose code lies in `pieces`.
+    pub fn source(&self, address: u64, pieces: impl Iterator<Item = Range<u64>>) -> Source {
+        let Some(unit) = self.unit_for(address) else { return Source::default() };
+        let subprogram = unit.subprograms(&self.dwarf).containing(address);
+        let declared = subprogram.map(|found| Declaration::of(self, unit, found.entry));
+        let declared = declared.unwrap_or_default();
+        // Artificial functions, and all in the leanest debug information, have only a line table.
+        let begin = declared.file.zip(declared.line).or_else(|| {
+            let row = unit.lines().first_from(address)?;
+            Some((unit.file(&self.dwarf, row.file)?, row.line))
+        });
+        let Some((file, begin_line)) = begin else { return Source::default() };
+        let language = match declared.language {
+            Language::Unknown => Language::of_file(file),
+            known => known,
+        };
+        let name = declared.name.filter(|_| language == Language::Fortran);
+        let last_lines = pieces.filter_map(|piece| self.last_line(piece, file));
+        Source {
+            name: name.map(|name| name.to_string_lossy().into_owned()),
+            language,
+            file: file.to_owned(),
+            begin_line: Some(begin_line),
+            end_line: Some(last_lines.fold(begin_line, u32::max)),
+        }
+    }
+
+    /// The last line in `file` of the code in `piece`, with inlined calls at their call sites.
+    fn last_line(&self, piece: Range<u64>, file: &str) -> Option<u32> {
+        let unit = self.unit_for(piece.start)?;
+        let subprogram = unit.subprograms(&self.dwarf).containing(piece.start);
+        let inlined = subprogram.map_or(&[][..], |found| &found.inlined);
+        let mut last = None;
+        for row in unit.lines().within(piece) {
+            let call = inlined[..inlined.partition_point(|call| call.range.start <= row.address)]
+                .last()
+                .filter(|call| call.range.contains(&row.address));
+            let (index, line) = call.map_or((row.file, row.line), |call| (call.file, call.line));
+            if Some(line) > last && unit.file(&self.dwarf, index) == Some(file) {
+                last = Some(line);
+            }
+        }
+        last
+    }
+
+    fn unit_for(&self, address: u64) -> Option<&Unit<'file>> {
+        self.units.for_address(&self.dwarf, address)
+    }
+
+    fn unit_at(&self, offset: DebugInfoOffset) -> Option<&Unit<'file>> {
+        self.units.for_offset(&self.dwarf, offset)
+    }
+}
+
+fn section<'file>(
+    elf: &ElfFile64<'file, object::NativeEndian>,
+    id: SectionId,
+) -> Option<&'file [u8]> {
+    use SectionId::{DebugLoc, DebugLocLists, DebugMacinfo, DebugMacro, DebugNames, DebugTypes};
+    /// Debug information shrinks to a tenth or so. A header that claims far more is damaged.
+    const LARGEST_COMPRESSION: u64 = 1000;
+
+    if matches!(id, DebugLoc | DebugLocLists | DebugMacinfo | DebugMacro | DebugNames | DebugTypes)
+    {
+        return None;
+    }
+    let stored = elf.section_by_name(id.name())?.compressed_data().ok()?;
+    if stored.uncompressed_size / LARGEST_COMPRESSION > stored.data.len() as u64 {
+        return None;
+    }
+    Some(match stored.decompress().ok()? {
+        Cow::Borrowed(bytes) => bytes,
+        // Kept for the life of the process, like the mapping of the file.
+        Cow::Owned(bytes) => bytes.leak(),
+    })
+}

@@ -1,0 +1,117 @@
+//! Functions, found quickly and described later.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::binary::Binary;
+use crate::dwarf::Source;
+use crate::names::{self, Language, SymbolName};
+use crate::{FunctionKind, Module, family};
+
+/// One piece of machine code: a function, or a clone or part of one.
+#[derive(Clone, Debug)]
+pub struct Function {
+    module: Arc<Module>,
+    range: Range<usize>,
+    kind: FunctionKind,
+    /// In the file, of the piece that stands for the function and all its clones.
+    origin_address: u64,
+    /// That piece's symbol. A copy, as the file may be written over once it is unloaded.
+    origin_symbol: Option<Arc<str>>,
+}
+
+/// The function as its author wrote it: equal for all its clones, and unique in the process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Origin {
+    binary: usize,
+    address: u64,
+}
+
+/// What a profile says about a function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Description {
+    /// As it reads in the source, such as `ns::f(int)` or `module::name`.
+    pub name: String,
+    /// The symbol, without the suffixes of clones.
+    pub mangled_name: String,
+    /// The absolute path; empty if unknown.
+    pub file: String,
+    /// The line of the declaration, or of the directive for an outlined body.
+    pub begin_line: Option<u32>,
+    /// The last line that has code of the function's own.
+    pub end_line: Option<u32>,
+}
+
+impl Function {
+    /// The function that holds `address`; `None` only if no module does.
+    ///
+    /// Needs little stack, and no memory but from Rust's allocator.
+    pub fn containing(address: usize) -> Option<Self> {
+        let module = Module::containing(address)?;
+        let symbols = module.binary.symbols();
+        let Some(symbol) = symbols.containing(module.file_address(address)) else {
+            return Some(Self::unnamed(module, address));
+        };
+        let origin = family::origin(symbols, symbol);
+        Some(Self {
+            range: module.memory_address(symbol.address)..module.memory_address(symbol.end()),
+            kind: SymbolName::parse(&symbols.name(symbol)).kind,
+            origin_address: origin.address,
+            origin_symbol: Some(symbols.name(origin).into()),
+            module,
+        })
+    }
+
+    fn unnamed(module: Arc<Module>, address: usize) -> Self {
+        let range = module.object.unwind_bounds(address).unwrap_or(address..address + 1);
+        let origin_address = module.file_address(range.start);
+        Self { module, range, kind: FunctionKind::Whole, origin_address, origin_symbol: None }
+    }
+
+    /// The addresses in memory of this piece.
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    /// The function that this is, or is a clone or part of.
+    pub fn origin(&self) -> Origin {
+        let binary = std::ptr::from_ref(self.module.binary).addr();
+        Origin { binary, address: self.origin_address }
+    }
+
+    /// What the compiler made this piece for.
+    pub fn kind(&self) -> FunctionKind {
+        self.kind
+    }
+
+    /// The executable or library that holds the function.
+    pub fn module(&self) -> &Arc<Module> {
+        &self.module
+    }
+
+    /// The origin's names, file and lines. Reads debug information, and needs a normal stack.
+    pub fn describe(&self) -> Description {
+        let binary = self.module.readable_binary();
+        let source = binary.map(|binary| self.source(binary)).unwrap_or_default();
+        let mangled_name = match &self.origin_symbol {
+            Some(symbol) => SymbolName::parse(symbol).plain().to_owned(),
+            None => self.module.label(self.origin_address),
+        };
+        let name = names::readable(&mangled_name, source.language, source.name.as_deref());
+        let Source { file, begin_line, end_line, .. } = source;
+        Description { name, mangled_name, file, begin_line, end_line }
+    }
+
+    fn source(&self, binary: &'static Binary) -> Source {
+        let symbols = binary.symbols();
+        let Some(origin) = symbols.containing(self.origin_address) else {
+            return Source::default();
+        };
+        let pieces = family::members(symbols, origin).map(|piece| piece.address..piece.end());
+        let mut source = binary.debug_info().source(origin.address, pieces);
+        if source.language == Language::Unknown {
+            source.language = symbols.likely_language(origin);
+        }
+        source
+    }
+}

@@ -1,0 +1,149 @@
+//! The functions of an ELF symbol table, by address and by name.
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use object::elf::{self, FileHeader64, Sym64};
+use object::read::elf::{FileHeader, SectionHeader, Sym};
+use object::{NativeEndian, StringTable};
+use once_cell::race::OnceBox;
+use rustc_hash::FxBuildHasher;
+
+use crate::names::{self, Language, SymbolName};
+
+#[derive(Clone, Copy)]
+pub struct Symbol {
+    pub address: u64,
+    size: u32,
+    index: u32,
+}
+
+impl Symbol {
+    pub fn end(&self) -> u64 {
+        self.address.saturating_add(self.size.into())
+    }
+}
+
+#[derive(Default)]
+pub struct SymbolTable<'file> {
+    entries: &'file [Sym64<NativeEndian>],
+    strings: StringTable<'file>,
+    by_address: Vec<Symbol>,
+    /// The entries that name a source file. Each is followed by that file's local symbols.
+    files: Vec<u32>,
+    /// Hashes of names up to their first dot, with places in `by_address`. Only clones need it.
+    by_stem: OnceBox<Vec<(u32, u32)>>,
+    has_fortran: bool,
+    /// `.debug_aranges`, if it is not compressed.
+    pub unit_ranges: &'file [u8],
+}
+
+impl<'file> SymbolTable<'file> {
+    /// Reads the full table, else the dynamic one. A damaged file gives an empty table.
+    pub fn read(file: &'file [u8]) -> Self {
+        let mut table = Self::locate(file).unwrap_or_default();
+        for (index, entry) in (0..).zip(table.entries) {
+            let size = u32::try_from(entry.st_size(NativeEndian)).unwrap_or(0);
+            if entry.st_type() == elf::STT_FILE {
+                table.files.push(index);
+                table.has_fortran |= Language::of_file(&table.name_at(index)) == Language::Fortran;
+            } else if entry.st_type() == elf::STT_FUNC
+                && size > 0
+                && !entry.is_undefined(NativeEndian)
+            {
+                table.by_address.push(Symbol {
+                    address: entry.st_value(NativeEndian),
+                    size,
+                    index,
+                });
+            }
+        }
+        table.by_address.sort_unstable_by_key(|symbol| symbol.address);
+        table
+    }
+
+    fn locate(file: &'file [u8]) -> Option<Self> {
+        let header = FileHeader64::<NativeEndian>::parse(file).ok()?;
+        let sections = header.sections(NativeEndian, file).ok()?;
+        let symbols = [elf::SHT_SYMTAB, elf::SHT_DYNSYM].into_iter().find_map(|kind| {
+            sections.symbols(NativeEndian, file, kind).ok().filter(|symbols| !symbols.is_empty())
+        })?;
+        let unit_ranges = sections
+            .section_by_name(NativeEndian, b".debug_aranges")
+            .filter(|(_, section)| matches!(section.compression(NativeEndian, file), Ok(None)))
+            .and_then(|(_, section)| section.data(NativeEndian, file).ok())
+            .unwrap_or_default();
+        let (entries, strings) = (symbols.symbols(), symbols.strings());
+        Some(Self { entries, strings, unit_ranges, ..Self::default() })
+    }
+
+    /// The symbol that covers `address`. Of several aliases, the one that users know best.
+    pub fn containing(&self, address: u64) -> Option<Symbol> {
+        let start = self.by_address[..self.count_up_to(address)].last()?.address;
+        self.aliases(start).filter(|symbol| address < symbol.end()).min_by_key(|&symbol| {
+            let name = self.name(symbol);
+            let is_clone = SymbolName::parse(&name).is_clone();
+            let underscores = name.bytes().take_while(|&byte| byte == b'_').count();
+            let entry = &self.entries[symbol.index as usize];
+            (is_clone, entry.is_local(), underscores, entry.is_weak(), name)
+        })
+    }
+
+    /// All symbols that start at `address`.
+    pub fn aliases(&self, address: u64) -> impl Iterator<Item = Symbol> {
+        let before = self.by_address[..self.count_up_to(address)].iter().rev().copied();
+        before.take_while(move |symbol| symbol.address == address)
+    }
+
+    fn count_up_to(&self, address: u64) -> usize {
+        self.by_address.partition_point(|symbol| symbol.address <= address)
+    }
+
+    /// A superset of the symbols whose names differ from `name` only in suffixes, by address.
+    pub fn similar(&self, name: &str) -> impl Iterator<Item = Symbol> + use<'_, 'file> {
+        let by_stem = self.by_stem.get_or_init(|| {
+            let hashes = self.by_address.iter().map(|&symbol| stem_hash(&self.name(symbol)));
+            let mut by_stem: Vec<_> = hashes.zip(0..).collect();
+            by_stem.sort_unstable();
+            Box::new(by_stem)
+        });
+        let hash = stem_hash(name);
+        by_stem[by_stem.partition_point(|entry| entry.0 < hash)..]
+            .iter()
+            .take_while(move |entry| entry.0 == hash)
+            .map(|entry| self.by_address[entry.1 as usize])
+    }
+
+    pub fn name(&self, symbol: Symbol) -> Cow<'file, str> {
+        self.name_at(symbol.index)
+    }
+
+    fn name_at(&self, index: u32) -> Cow<'file, str> {
+        let name =
+            self.entries[index as usize].name(NativeEndian, self.strings).unwrap_or_default();
+        str::from_utf8(name).map_or_else(|_| String::from_utf8_lossy(name), Cow::Borrowed)
+    }
+
+    /// Which source file a symbol is private to. `None` if it is global or hidden, or if the file
+    /// is one that link-time optimisation made up.
+    pub fn private_to(&self, symbol: Symbol) -> Option<u32> {
+        let entry = &self.entries[symbol.index as usize];
+        let file = *self.files[..self.files.partition_point(|&file| file < symbol.index)].last()?;
+        let is_private = entry.is_local() && entry.st_visibility() == elf::STV_DEFAULT;
+        let is_source = !matches!(&*self.name_at(file), "" | "<artificial>");
+        (is_private && is_source).then_some(file)
+    }
+
+    /// A guess for a function without debug information.
+    pub fn likely_language(&self, symbol: Symbol) -> Language {
+        match self.private_to(symbol) {
+            Some(file) => Language::of_file(&self.name_at(file)),
+            None if self.has_fortran => Language::Fortran,
+            None => Language::Unknown,
+        }
+    }
+}
+
+fn stem_hash(name: &str) -> u32 {
+    FxBuildHasher.hash_one(names::stem(name)) as u32
+}
