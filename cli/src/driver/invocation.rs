@@ -1,0 +1,188 @@
+//! What a compiler's command line asks for.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use super::inputs::{Input, takes_value};
+use super::{linking, response_file};
+
+/// What a command makes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Output {
+    /// Nothing that could get hooks: an answer, preprocessed text, assembled code or an error.
+    #[default]
+    NoCode,
+    /// Objects (also from `-r`), assembly or precompiled headers.
+    Unlinked,
+    /// An executable or a shared library.
+    Linked { statically: bool },
+}
+
+#[derive(Default)]
+pub struct Invocation<'a> {
+    /// The compiler, after any launchers such as `ccache`.
+    pub compiler: &'a [OsString],
+    arguments: &'a [OsString],
+    /// The arguments that choose the compiler behind a wrapper, or its target.
+    pub selectors: Vec<OsString>,
+    inputs: Vec<Input>,
+    pub output: Output,
+    pub sets_debug_level: bool,
+    pub sets_optimization: bool,
+    pub offloads: bool,
+}
+
+impl<'a> Invocation<'a> {
+    pub fn parse(command: &'a [OsString]) -> Self {
+        let launched = command[1..].iter().take_while(|word| continues_command(word)).count();
+        let (compiler, arguments) = command.split_at(1 + launched);
+        let mut invocation = Self { compiler, arguments, ..Self::default() };
+        let words = arguments.iter().flat_map(|argument| response_file::expand(argument));
+        invocation.output = invocation.read(words).unwrap_or(Output::NoCode);
+        invocation
+    }
+
+    fn read(&mut self, mut words: impl Iterator<Item = OsString>) -> Option<Output> {
+        let (mut compiles_only, mut relocatable, mut statically) = (false, false, false);
+        let (mut names_output, mut talks_to_linker) = (false, false);
+        let mut language = None;
+        while let Some(word) = words.next() {
+            let option = &*word.to_string_lossy();
+            // A missing value is for the compiler to report. It must not take one of our flags.
+            let value = if takes_value(option) { Some(words.next()?) } else { None };
+            let value_text = value.as_deref().unwrap_or_default().to_string_lossy();
+            match option {
+                _ if is_query(option) => return None,
+                "-c" | "-S" | "--compile" | "--assemble" | "--precompile" => compiles_only = true,
+                "-r" => relocatable = true,
+                "-static" | "--static" | "-static-pie" | "--static-pie" => statically = true,
+                "-x" | "--language" => language = Some(value_text.into_owned()),
+                _ if is_language(option) => {
+                    language = Some(option[2..].to_owned());
+                }
+                _ if is_selector(option) => {
+                    self.selectors.extend([word.clone()].into_iter().chain(value))
+                }
+                _ if option == "-Xlinker" || option.starts_with("-Wl,") => {
+                    talks_to_linker = true;
+                    let mut parts = option.split(',').chain([&*value_text]);
+                    relocatable |=
+                        parts.any(|part| matches!(part, "-r" | "-i" | "-Ur" | "--relocatable"));
+                }
+                _ if option.starts_with("-l") => self.inputs.push(Input::Finished),
+                _ if option == "-" || !option.starts_with('-') => {
+                    self.inputs.push(Input::of(option, language.as_deref()));
+                }
+                _ => {
+                    names_output |= option.starts_with("-o") || option == "-shared";
+                    self.sets_debug_level |= sets_debug_level(option);
+                    self.sets_optimization |= option.starts_with("-O") || option == "-fast";
+                    self.offloads |= offloads(option);
+                }
+            }
+        }
+        self.offloads |= self.has(Input::DeviceSource);
+        // Without an output, options for the linker alone are a question such as its version.
+        let links = self.inputs.iter().any(|input| *input != Input::Header)
+            || (talks_to_linker && names_output && self.inputs.is_empty());
+        if compiles_only || !links {
+            return self.compiles().then_some(Output::Unlinked);
+        }
+        Some(if relocatable { Output::Unlinked } else { Output::Linked { statically } })
+    }
+
+    pub fn has(&self, kind: Input) -> bool {
+        self.inputs.contains(&kind)
+    }
+
+    /// Whether any source is compiled.
+    pub fn compiles(&self) -> bool {
+        self.inputs.iter().any(|input| *input != Input::Finished)
+    }
+
+    pub fn compiler_name(&self) -> &OsStr {
+        &self.compiler[self.compiler.len() - 1]
+    }
+
+    /// The command with our arguments around the user's.
+    pub fn with(&self, before: Vec<OsString>, after: Vec<OsString>) -> Vec<OsString> {
+        let end_of_options = self.arguments.iter().position(|word| word == "--");
+        let (options, files) =
+            self.arguments.split_at(end_of_options.unwrap_or(self.arguments.len()));
+        let options = match self.output {
+            Output::Linked { statically: false } => linking::keep_symbols(options),
+            _ => options.to_vec(),
+        };
+        [self.compiler, &before, &options, &after, files].concat()
+    }
+}
+
+/// Whether `word`, right after a command, is the next command (`ccache gcc`, `env A=b gcc`).
+fn continues_command(word: &OsStr) -> bool {
+    let is_program = |path: &Path| {
+        path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    };
+    let text = word.to_string_lossy();
+    let is_library = [".o", ".obj", ".a", ".so"].iter().any(|end| text.ends_with(end));
+    if text.starts_with(['-', '@']) || Input::of(&text, None) != Input::Finished {
+        false
+    } else if text.contains('=') && !Path::new(word).exists() {
+        true
+    } else if is_library || text.contains(".so.") || text.ends_with(".s") || text.ends_with(".S") {
+        false
+    } else if text.contains('/') {
+        is_program(Path::new(word))
+    } else {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        std::env::split_paths(&path).any(|folder| is_program(&folder.join(word)))
+    }
+}
+
+fn is_query(option: &str) -> bool {
+    const QUERIES: &str = "-E -EP -M -MM --preprocess --dependencies --user-dependencies \
+        -fsyntax-only -syntax-only --analyze -### --version -help --target-help -dumpversion \
+        -dumpfullversion -dumpmachine -dumpspecs -show -compile-info -compile_info -link-info \
+        -link_info";
+    const STARTS: [&str; 6] = ["--help", "-print-", "--print-", "-showme", "--showme", "-show-"];
+    QUERIES.split_whitespace().any(|query| query == option)
+        || STARTS.iter().any(|start| option.starts_with(start))
+}
+
+/// Intel's compilers use `-x` for instruction sets too, as in `-xHost` and `-xcore-avx2`.
+fn is_language(option: &str) -> bool {
+    const LANGUAGES: &str = "c c++ c-header c++-header cpp-output c++-cpp-output cuda hip f77 f95 \
+        f77-cpp-input f95-cpp-input assembler assembler-with-cpp ir none";
+    option
+        .strip_prefix("-x")
+        .is_some_and(|name| LANGUAGES.split_whitespace().any(|one| one == name))
+}
+
+fn is_selector(option: &str) -> bool {
+    const STARTS: [&str; 7] = ["-cc=", "-cxx=", "-fc=", "-f77=", "-f90=", "-config=", "--target="];
+    matches!(option, "-m32" | "-mx32" | "-m64" | "-target")
+        || STARTS.iter().any(|start| option.starts_with(start))
+}
+
+/// As opposed to options that only shape debug information, such as `-gz` and `-gsplit-dwarf`.
+fn sets_debug_level(option: &str) -> bool {
+    let word = option.trim_end_matches(|last: char| last.is_ascii_digit());
+    matches!(
+        word,
+        "-g" | "-ggdb"
+            | "-glldb"
+            | "-gdwarf"
+            | "-gdwarf-"
+            | "-gfull"
+            | "-gline-tables-only"
+            | "-gmlt"
+            | "-gopt"
+            | "-debug"
+            | "--debug"
+            | "-G"
+    ) && !matches!(option, "-gdwarf32" | "-gdwarf64")
+}
+
+fn offloads(option: &str) -> bool {
+    ["-fopenmp-targets=", "--offload-arch=", "-fsycl"].iter().any(|start| option.starts_with(start))
+}
