@@ -1,0 +1,175 @@
+//! Collectives. Their bytes are Score-P's: those of one message for each pair of a sender and a
+//! receiver. That includes a process and itself, unless its data stays in place.
+
+use std::ffi::c_int;
+
+use super::Volume;
+use crate::abi::Handle;
+use crate::arguments::{Arguments, Payload, Position};
+use crate::function::Mode;
+use crate::invocation::Invocation;
+use crate::library::SUCCESS;
+use crate::requests::{self, Operation};
+
+/// A collective that moves data.
+pub struct Collective {
+    pub mode: Mode,
+    pub pattern: Pattern,
+    pub send: Payload,
+    pub receive: Payload,
+    pub root: Option<Position>,
+    pub communicator: Position,
+}
+
+/// Who sends to whom. A reduction moves what the gather of the same shape does.
+#[derive(Clone, Copy)]
+pub enum Pattern {
+    Broadcast,
+    Scatter,
+    Gather,
+    AllGather,
+    AllToAll,
+    ReduceScatter,
+    Scan,
+    ExclusiveScan,
+    Neighbors,
+}
+
+impl Collective {
+    #[inline(always)]
+    pub fn run(&self, invocation: Invocation) -> c_int {
+        let is_recorded = invocation.is_recorded();
+        invocation.record_and(|thread, arguments, code| {
+            if code == SUCCESS {
+                let at_end = if is_recorded { self.volume(arguments) } else { Volume::default() };
+                requests::begin(
+                    thread,
+                    arguments,
+                    self.mode,
+                    Operation { at_end, ..Operation::NONE },
+                );
+            }
+        })
+    }
+
+    fn volume(&self, arguments: Arguments) -> Volume {
+        let Self { send, receive, .. } = *self;
+        let member = Member::new(arguments, arguments.handle(self.communicator));
+        let root = self.root.map_or(0, |root| arguments.int(root));
+        let (sent, received) = match self.pattern {
+            Pattern::Broadcast | Pattern::Scatter => member.rooted(root, send, receive),
+            Pattern::Gather => {
+                let (at_root, own) = member.rooted(root, receive, send);
+                (own, at_root)
+            }
+            Pattern::AllGather if arguments.is_in_place(send) => {
+                let own = member.own_part(receive);
+                (times(own, member.peers - 1), member.all_parts(receive).saturating_sub(own))
+            }
+            Pattern::AllToAll if arguments.is_in_place(send) => {
+                let others = member.all_parts(receive).saturating_sub(member.own_part(receive));
+                (others, others)
+            }
+            Pattern::AllGather | Pattern::AllToAll => {
+                (member.all_parts(send), member.all_parts(receive))
+            }
+            Pattern::ReduceScatter => {
+                let stays = usize::from(arguments.is_in_place(send));
+                let own = member.own_part(receive);
+                // The counts are those of the local group, on an inter-communicator too.
+                let local = 0..arguments.library.size(member.communicator);
+                let all = arguments.bytes_for_each(send, local);
+                (all.saturating_sub(times(own, stays)), times(own, member.peers - stays))
+            }
+            Pattern::Scan => member.prefix(send, !arguments.is_in_place(send)),
+            Pattern::ExclusiveScan => member.prefix(send, false),
+            Pattern::Neighbors => member.neighbors(send, receive),
+        };
+        Volume { sent, received }
+    }
+}
+
+fn times(bytes: u64, peers: usize) -> u64 {
+    bytes.saturating_mul(peers as u64)
+}
+
+/// This process, as a member of a collective's communicator.
+struct Member<'a> {
+    arguments: Arguments<'a>,
+    communicator: Handle,
+    is_inter: bool,
+    /// The size of the group that it exchanges data with.
+    peers: usize,
+}
+
+impl<'a> Member<'a> {
+    #[inline]
+    fn new(arguments: Arguments<'a>, communicator: Handle) -> Self {
+        let remote = arguments.library.remote_size(communicator);
+        let peers = remote.unwrap_or_else(|| arguments.library.size(communicator));
+        Self { arguments, communicator, is_inter: remote.is_some(), peers }
+    }
+
+    fn rank(&self) -> usize {
+        self.arguments.library.rank(self.communicator)
+    }
+
+    fn own_part(&self, payload: Payload) -> u64 {
+        self.arguments.bytes_for(payload, self.rank())
+    }
+
+    #[inline]
+    fn all_parts(&self, payload: Payload) -> u64 {
+        self.arguments.bytes_for_each(payload, 0..self.peers)
+    }
+
+    /// The bytes through the root's buffer, and through the one that every process has.
+    fn rooted(&self, root: c_int, at_root: Payload, own: Payload) -> (u64, u64) {
+        let abi = self.arguments.library.abi;
+        if self.is_inter && root == abi.proc_null {
+            (0, 0)
+        } else if self.is_inter && root == abi.root {
+            (self.all_parts(at_root), 0)
+        } else if self.is_inter || root as usize != self.rank() {
+            (0, self.arguments.bytes_for(own, 0))
+        } else if self.arguments.is_in_place(own) {
+            (self.all_parts(at_root).saturating_sub(self.own_part(at_root)), 0)
+        } else {
+            (self.all_parts(at_root), self.arguments.bytes_for(own, 0))
+        }
+    }
+
+    /// Each process sends to the higher ranks, and receives from the lower ones.
+    fn prefix(&self, payload: Payload, includes_itself: bool) -> (u64, u64) {
+        let (bytes, rank) = (self.arguments.bytes_for(payload, 0), self.rank());
+        let itself = usize::from(includes_itself);
+        (times(bytes, self.peers - rank - 1 + itself), times(bytes, rank + itself))
+    }
+
+    fn neighbors(&self, send: Payload, receive: Payload) -> (u64, u64) {
+        let (arguments, library) = (self.arguments, self.arguments.library);
+        let topology = library.topology(self.communicator);
+        if topology == library.abi.cart {
+            let neighbors = library.grid_neighbors(self.communicator).enumerate();
+            return neighbors.filter(|&(_, rank)| rank != library.abi.proc_null).fold(
+                (0u64, 0u64),
+                |(sent, received), (part, _)| {
+                    (
+                        sent.saturating_add(arguments.bytes_for(send, part)),
+                        received.saturating_add(arguments.bytes_for(receive, part)),
+                    )
+                },
+            );
+        }
+        let (sources, destinations) = if topology == library.abi.graph {
+            let degree = library.graph_degree(self.communicator);
+            (degree, degree)
+        } else {
+            library.distributed_degrees(self.communicator)
+        };
+        (
+            arguments.bytes_for_each(send, 0..destinations),
+            arguments.bytes_for_each(receive, 0..sources),
+        )
+    }
+}

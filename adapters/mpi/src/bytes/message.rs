@@ -1,0 +1,87 @@
+//! Point-to-point calls. Bytes count as sent when the send starts, and as received when the
+//! receive completes.
+
+use std::ffi::c_int;
+use std::mem::MaybeUninit;
+
+use super::Volume;
+use crate::abi::MAX_STATUS_SIZE;
+use crate::arguments::{Arguments, Payload, Position};
+use crate::function::Mode;
+use crate::invocation::Invocation;
+use crate::library::{SUCCESS, Status};
+use crate::requests::{self, Operation};
+
+/// A call that sends, receives or does both.
+pub struct Message {
+    pub mode: Mode,
+    pub send: Option<Half>,
+    pub receive: Option<Half>,
+    /// The factor on the count, in partitioned communication.
+    pub partitions: Option<Position>,
+    /// Where a blocking receive reports.
+    pub status: Option<Position>,
+}
+
+/// The sending or the receiving part of a call.
+#[derive(Clone, Copy)]
+pub struct Half {
+    payload: Payload,
+    /// The receive of a matched message has none.
+    peer: Option<Position>,
+}
+
+impl Half {
+    pub const fn new(payload: Payload, peer: Option<Position>) -> Self {
+        Self { payload, peer }
+    }
+
+    #[inline(always)]
+    fn takes_place(&self, arguments: Arguments) -> bool {
+        self.peer.is_none_or(|peer| arguments.int(peer) != arguments.library.abi.proc_null)
+    }
+}
+
+impl Message {
+    #[inline(always)]
+    pub fn run(&self, mut invocation: Invocation) -> c_int {
+        let mut own_status = MaybeUninit::<[u64; MAX_STATUS_SIZE / 8]>::uninit();
+        let status = self.status.map(|position| {
+            // SAFETY: there is room for the call's one status, until it has returned.
+            unsafe { invocation.require_statuses(position, own_status.as_mut_ptr().cast()) }
+        });
+        let is_recorded = invocation.is_recorded();
+        invocation.record_and(|thread, arguments, code| {
+            if code != SUCCESS {
+                return;
+            }
+            let mut operation =
+                if is_recorded { self.operation(arguments) } else { Operation::NONE };
+            if let (Some(status), true) = (status, operation.reads_status) {
+                // SAFETY: the call has filled it.
+                let status = unsafe { Status::new(status) };
+                operation.at_end.received = arguments.library.bytes_in(status);
+            }
+            requests::begin(thread, arguments, self.mode, operation);
+        })
+    }
+
+    #[inline(always)]
+    fn operation(&self, arguments: Arguments) -> Operation {
+        let send = self.send.as_ref().filter(|half| half.takes_place(arguments));
+        let receive = self.receive.as_ref().filter(|half| half.takes_place(arguments));
+        let mut sent = send.map_or(0, |half| arguments.bytes_for(half.payload, 0));
+        if let Some(partitions) = self.partitions {
+            sent = sent.saturating_mul(arguments.int(partitions) as u64);
+        }
+        // MPICH leaves the status of `MPI_Isendrecv` empty, so the buffer's size has to do.
+        let is_exchange = self.send.is_some() && self.status.is_none();
+        let posted = receive.filter(|_| is_exchange && !arguments.library.is_open_mpi());
+        let received = posted.map_or(0, |half| arguments.bytes_for(half.payload, 0));
+        Operation {
+            sent_at_start: sent,
+            at_end: Volume { sent: 0, received },
+            reads_status: receive.is_some(),
+        }
+    }
+}

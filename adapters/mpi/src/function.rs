@@ -1,0 +1,94 @@
+//! What the generated table says about a function.
+
+use std::ffi::CStr;
+
+use tactus_sdk::{Paradigm, Region, RegionKind};
+
+use crate::arguments::Position;
+use crate::bytes::{Collective, Message};
+use crate::groups::Groups;
+use crate::requests::{Completion, Requests};
+
+/// A function of MPI's C interface.
+pub struct Function {
+    /// `PMPI_Send`, with a closing zero.
+    pub profiling_name: &'static str,
+    pub arity: u8,
+    /// It is recorded if all of these are on.
+    pub groups: Groups,
+    pub kind: RegionKind,
+    pub semantics: Semantics,
+}
+
+/// What a wrapper does besides timing its call.
+pub enum Semantics {
+    Plain,
+    Message(Message),
+    Collective(Collective),
+    /// Returns a request whose bytes are not counted.
+    OtherRequest(Mode),
+    Start(Requests),
+    Completion(Completion),
+    FreeRequest,
+    Init,
+    InitSession,
+    IsInitialized,
+    Finalize,
+    IsFinalized,
+    SetAttribute,
+    DeleteAttribute,
+}
+
+/// When an operation takes place, and where its call puts the request.
+#[derive(Clone, Copy)]
+pub enum Mode {
+    Blocking,
+    Immediate(Position),
+    Persistent(Position),
+}
+
+impl Function {
+    /// `MPI_Send`.
+    pub fn name(&self) -> &'static str {
+        self.profiling_name[1..].trim_end_matches('\0')
+    }
+
+    /// The linker's name for one of the function's two forms.
+    pub fn symbol(&self, profiling: bool) -> &'static CStr {
+        let name = &self.profiling_name.as_bytes()[usize::from(!profiling)..];
+        CStr::from_bytes_until_nul(name).unwrap_or_default()
+    }
+
+    pub fn region(&self) -> Region {
+        Region { file: "MPI".into(), ..Region::named(self.name(), Paradigm::Mpi, self.kind) }
+    }
+}
+
+/// Defines `FUNCTIONS`, and exports both names of each: `MPI_*` with twice its index, and `PMPI_*`
+/// with the next number.
+macro_rules! table {
+    ($($index:literal $name:ident $profiling:ident:
+        $arity:literal, $groups:expr, $kind:ident, $semantics:expr;)*) => {
+        use $crate::arguments::{Count::*, Datatype::*, Payload};
+        use $crate::bytes::{Collective, Half, Message, Pattern};
+        use $crate::function::{Function, Mode::*, Semantics::*};
+        use $crate::groups::*;
+        use $crate::requests::{Completion, Requests::*, Which::*};
+
+        pub const COUNT: usize = [$($index),*].len();
+
+        pub static FUNCTIONS: [Function; COUNT] = [$(Function {
+            profiling_name: concat!(stringify!($profiling), "\0"),
+            arity: $arity,
+            groups: $groups,
+            kind: tactus_sdk::RegionKind::$kind,
+            semantics: $semantics,
+        }),*];
+
+        $(
+            tactus_core::interpose!($crate::wrapper::handle, 2 * $index => $name);
+            tactus_core::interpose!($crate::wrapper::handle, 2 * $index + 1 => $profiling);
+        )*
+    };
+}
+pub(crate) use table;

@@ -1,0 +1,84 @@
+//! The MPI functions that we call for ourselves. They go past other tools, to `PMPI_*`.
+//!
+//! A narrow handle is passed in the low half of a [`Handle`], and written to that half.
+
+use std::ffi::{CStr, c_int, c_void};
+use std::mem::transmute_copy;
+
+use tactus_core::next_definition;
+
+use crate::abi::Handle;
+
+macro_rules! calls {
+    (
+        required { $($name:ident = $($symbol:literal)|+ ($($parameter:ty),*);)* }
+        optional { $($newer:ident = $newer_symbol:literal ($($newer_parameter:ty),*);)* }
+    ) => {
+        pub struct Calls {
+            $(pub $name: unsafe extern "C-unwind" fn($($parameter),*) -> c_int,)*
+            $(pub $newer: Option<unsafe extern "C-unwind" fn($($newer_parameter),*) -> c_int>,)*
+        }
+
+        impl Calls {
+            pub(super) fn find() -> Option<Self> {
+                // SAFETY: each field has the type that the standard gives its function.
+                unsafe {
+                    Some(Self {
+                        $($name: first_of(&[$($symbol),+])?,)*
+                        $($newer: first_of(&[$newer_symbol]),)*
+                    })
+                }
+            }
+        }
+    };
+}
+
+/// # Safety
+/// `F` is the type of a pointer to each of the functions.
+unsafe fn first_of<F>(symbols: &[&CStr]) -> Option<F> {
+    let function = symbols.iter().find_map(|symbol| next_definition(symbol))?;
+    // SAFETY: as the caller says.
+    Some(unsafe { transmute_copy(&function) })
+}
+
+type Int<'a> = &'a mut c_int;
+type Out = *mut u8;
+type In = *const u8;
+
+calls! {
+    required {
+        type_size = c"PMPI_Type_size_c" | c"PMPI_Type_size_x" (Handle, &mut i64);
+        get_count = c"PMPI_Get_count" (In, Handle, Int);
+        get_elements = c"PMPI_Get_elements_c" | c"PMPI_Get_elements_x" (In, Handle, &mut i64);
+        test_cancelled = c"PMPI_Test_cancelled" (In, Int);
+        error_class = c"PMPI_Error_class" (c_int, Int);
+        error_string = c"PMPI_Error_string" (c_int, Out, Int);
+        query_thread = c"PMPI_Query_thread" (Int);
+
+        comm_rank = c"PMPI_Comm_rank" (Handle, Int);
+        comm_size = c"PMPI_Comm_size" (Handle, Int);
+        comm_remote_size = c"PMPI_Comm_remote_size" (Handle, Int);
+        comm_test_inter = c"PMPI_Comm_test_inter" (Handle, Int);
+        topo_test = c"PMPI_Topo_test" (Handle, Int);
+        cartdim_get = c"PMPI_Cartdim_get" (Handle, Int);
+        cart_shift = c"PMPI_Cart_shift" (Handle, c_int, c_int, Int, Int);
+        graph_neighbors_count = c"PMPI_Graph_neighbors_count" (Handle, c_int, Int);
+        dist_graph_neighbors_count = c"PMPI_Dist_graph_neighbors_count" (Handle, Int, Int, Int);
+
+        comm_dup = c"PMPI_Comm_dup" (Handle, &mut Handle);
+        comm_free = c"PMPI_Comm_free" (&mut Handle);
+        comm_set_errhandler = c"PMPI_Comm_set_errhandler" (Handle, Handle);
+        comm_delete_attr = c"PMPI_Comm_delete_attr" (Handle, c_int);
+        buffer_detach = c"PMPI_Buffer_detach_c" | c"PMPI_Buffer_detach" (&mut *mut c_void, &mut i64);
+
+        send = c"PMPI_Send" (In, c_int, Handle, c_int, c_int, Handle);
+        recv = c"PMPI_Recv" (Out, c_int, Handle, c_int, c_int, Handle, usize);
+        issend = c"PMPI_Issend" (In, c_int, Handle, c_int, c_int, Handle, &mut Handle);
+        irecv = c"PMPI_Irecv" (Out, c_int, Handle, c_int, c_int, Handle, &mut Handle);
+        iallreduce = c"PMPI_Iallreduce" (In, Out, c_int, Handle, Handle, Handle, &mut Handle);
+        test = c"PMPI_Test" (&mut Handle, Int, usize);
+    }
+    optional {
+        comm_detach_buffer = c"PMPI_Comm_detach_buffer_c" (Handle, &mut *mut c_void, &mut i64);
+    }
+}

@@ -1,0 +1,162 @@
+//! Following an operation from the call that makes its request to the one that completes it.
+
+mod completion;
+mod room;
+mod shared;
+mod table;
+
+use std::ffi::c_int;
+
+use tactus_core::Thread;
+
+use crate::abi::Handle;
+use crate::arguments::{Arguments, Position};
+use crate::bytes::Volume;
+use crate::function::Mode;
+use crate::invocation::Invocation;
+use crate::library::{Library, SUCCESS, Status};
+pub use completion::{Completion, Which};
+pub use shared::{expect_serial_calls, expect_sessions};
+use shared::{latest, with_open};
+
+/// What there is to record of an operation, at its start and at its end.
+#[derive(Clone, Copy)]
+pub struct Operation {
+    pub sent_at_start: u64,
+    pub at_end: Volume,
+    /// Whether a length in the status replaces `at_end.received`.
+    pub reads_status: bool,
+}
+
+impl Operation {
+    pub const NONE: Self =
+        Self { sent_at_start: 0, at_end: Volume { sent: 0, received: 0 }, reads_status: false };
+
+    #[inline(always)]
+    fn start(&self, thread: &mut Thread) {
+        Volume { sent: self.sent_at_start, received: 0 }.count(thread);
+    }
+
+    #[inline(always)]
+    fn volume_at_end(&self, library: &Library, status: Status) -> Volume {
+        if !self.reads_status {
+            return self.at_end;
+        }
+        match library.bytes_in(status) {
+            0 => self.at_end,
+            _ if library.was_cancelled(status) => Volume::default(),
+            received => Volume { received, ..self.at_end },
+        }
+    }
+}
+
+struct Request {
+    operation: Operation,
+    is_persistent: bool,
+    /// Whether it has started, and its end is not recorded yet.
+    is_active: bool,
+}
+
+/// Where the requests are that a call is given.
+#[derive(Clone, Copy)]
+pub enum Requests {
+    /// Behind a pointer.
+    One(Position),
+    /// In the argument itself.
+    Copied(Position),
+    Many {
+        count: Position,
+        array: Position,
+    },
+}
+
+impl Requests {
+    /// How many can be read. Before the call, MPI has not checked the arguments.
+    #[inline(always)]
+    fn len(self, arguments: Arguments) -> usize {
+        match self {
+            Self::One(array) | Self::Many { array, .. } if arguments.word(array) == 0 => 0,
+            Self::One(_) | Self::Copied(_) => 1,
+            Self::Many { count, .. } => arguments.int(count).max(0) as usize,
+        }
+    }
+
+    #[inline(always)]
+    fn get(self, arguments: Arguments, index: usize) -> Handle {
+        match self {
+            Self::One(array) | Self::Many { array, .. } => arguments.handle_at(array, index),
+            Self::Copied(position) => arguments.handle(position),
+        }
+    }
+}
+
+/// Records what is due of an operation whose call has succeeded, and keeps the rest for later.
+///
+/// A request with nothing to record is kept too, or its end could be taken for that of an earlier
+/// one with the same handle.
+#[inline(always)]
+pub fn begin(thread: &mut Thread, arguments: Arguments, mode: Mode, operation: Operation) {
+    let is_persistent = matches!(mode, Mode::Persistent(_));
+    if !is_persistent {
+        operation.start(thread);
+    }
+    match mode {
+        Mode::Blocking => operation.at_end.count(thread),
+        Mode::Immediate(position) | Mode::Persistent(position) => {
+            let request = Request { operation, is_persistent, is_active: !is_persistent };
+            with_open(|open| open.add(arguments.handle_at(position, 0), request));
+        }
+    }
+}
+
+/// A call that makes a request, but has no bytes to count.
+pub fn create(invocation: Invocation, mode: Mode) -> c_int {
+    invocation.record_and(|thread, arguments, code| {
+        if code == SUCCESS {
+            begin(thread, arguments, mode, Operation::NONE);
+        }
+    })
+}
+
+/// `MPI_Start` and `MPI_Startall`.
+pub fn start(invocation: Invocation, requests: Requests) -> c_int {
+    let count = requests.len(invocation.arguments());
+    let latest = latest();
+    let room = room::Room::new(count);
+    // Open MPI gives a request a new handle if MPI still has a use for the old one.
+    let before = room.remember(requests, invocation.arguments());
+    let code = invocation.record_and(|thread, arguments, code| {
+        if code != SUCCESS {
+            return;
+        }
+        with_open(|open| {
+            for (index, &handle) in before.iter().enumerate() {
+                let now = requests.get(arguments, index);
+                let mut moved = None;
+                open.table.update(handle, latest, |request| {
+                    request.is_active = true;
+                    request.operation.start(thread);
+                    moved = (now != handle).then_some(Request { ..*request });
+                    moved.is_none()
+                });
+                if let Some(request) = moved {
+                    open.add(now, request);
+                }
+            }
+        });
+    });
+    room.give_back();
+    code
+}
+
+/// `MPI_Request_free`. What an unfinished receive gets is never known.
+pub fn free(invocation: Invocation) -> c_int {
+    let (requests, arguments) = (Requests::One(0), invocation.arguments());
+    let handle = (requests.len(arguments) == 1).then(|| requests.get(arguments, 0));
+    let latest = latest();
+    invocation.record_and(|_, _, code| {
+        if let (Some(handle), SUCCESS) = (handle, code) {
+            with_open(|open| open.table.update(handle, latest, |_| false));
+        }
+    })
+}
