@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use tactus_sdk::RegionId;
 
 use crate::location::{self, Gate};
-use crate::thread::{with_attached_thread, with_thread};
+use crate::thread::{forget_constructs, with_attached_thread, with_thread};
 
 static IDENTIFY: OnceLock<fn(usize) -> Site> = OnceLock::new();
 
@@ -42,6 +42,7 @@ pub fn identify_sites_with(identify: fn(usize) -> Site) {
 
 /// Makes every thread ask anew what its sites are, before its next event.
 pub fn forget_sites() {
+    forget_constructs();
     location::all().for_each(|location| location.gate.post(Gate::CODE_UNLOADED));
 }
 

@@ -74,6 +74,11 @@ pub fn allow_collective_finish() {
     MAY_FINISH_TOGETHER.store(true, Relaxed);
 }
 
+/// Whether [`measurement::finish`] would find the other processes, if there are any, finishing too.
+pub fn can_finish() -> bool {
+    JOINED.get().is_none() || MAY_FINISH_TOGETHER.load(Relaxed)
+}
+
 pub(crate) fn rank() -> Option<u32> {
     JOINED.get().map(|ipc| ipc.rank())
 }
@@ -81,9 +86,6 @@ pub(crate) fn rank() -> Option<u32> {
 /// Collective: lets `write` put the results in the experiment directory, and closes that.
 pub(crate) fn finish(write: impl FnOnce(&dyn Ipc, Option<PathBuf>)) {
     let ipc = JOINED.get().copied().unwrap_or(&Alone);
-    if JOINED.get().is_some() && !MAY_FINISH_TOGETHER.load(Relaxed) {
-        return warn_job("the program ended without MPI_Finalize, so there is no profile");
-    }
     let mut experiment = experiment().filter(|_| ipc.rank() == 0);
     if experiment.is_some() {
         messages::speak_for_job();

@@ -19,6 +19,6 @@ mod thread;
 mod tree;
 
 pub use arch::Call;
-pub use lookup::{is_own_code, next_definition};
+pub use lookup::{RealFunction, is_own_code, next_definition};
 pub use messages::{warn, warn_job};
 pub use thread::{Team, Thread, Visit, unrecorded, with_thread, with_worker};

@@ -1,8 +1,8 @@
 //! Finding the real function behind one that we stand in for.
 
 use std::ffi::{CStr, CString, c_int, c_void};
-use std::mem::MaybeUninit;
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use crate::unrecorded;
 
@@ -22,16 +22,33 @@ pub fn next_definition(name: &CStr) -> Option<NonNull<c_void>> {
 }
 
 /// Whether an address is in the library that holds this code.
+#[inline]
 pub fn is_own_code(address: usize) -> bool {
-    base_of(address) == base_of(is_own_code as *const () as usize)
+    unsafe extern "C" {
+        static __ehdr_start: u8;
+        static __etext: u8;
+    }
+    (&raw const __ehdr_start as usize..&raw const __etext as usize).contains(&address)
 }
 
-fn base_of(address: usize) -> Option<usize> {
-    let mut info = MaybeUninit::<libc::Dl_info>::uninit();
-    // SAFETY: `dladdr` takes any address, and fills `info` if it succeeds.
-    unsafe {
-        (libc::dladdr(address as *const c_void, info.as_mut_ptr()) != 0)
-            .then(|| info.assume_init().dli_fbase as usize)
+/// A function that we stand in for, found at its first use.
+pub struct RealFunction {
+    name: &'static CStr,
+    address: AtomicPtr<c_void>,
+}
+
+impl RealFunction {
+    /// Nothing is looked up yet.
+    pub const fn new(name: &'static CStr) -> Self {
+        Self { name, address: AtomicPtr::new(std::ptr::null_mut()) }
+    }
+
+    /// Its address, if any library has it.
+    #[inline]
+    pub fn get(&self) -> Option<NonNull<c_void>> {
+        NonNull::new(self.address.load(Relaxed)).or_else(|| {
+            next_definition(self.name).inspect(|found| self.address.store(found.as_ptr(), Relaxed))
+        })
     }
 }
 

@@ -55,11 +55,14 @@ pub fn start(parts: Parts) {
 }
 
 /// Ends the measurement and writes its results. Collective, if the process has joined a job.
-/// Returns false, and does nothing, if it is over already or this is a child of the measured process.
+/// Returns false, and does nothing, if it is over already, if this is a child of the measured
+/// process, or if the job's other processes cannot be expected to finish.
 pub fn finish() -> bool {
-    let Some(started) = STARTED.get().filter(|it| it.process_id == std::process::id()) else {
+    let Some(started) = STARTED.get().filter(|_| is_measured_process()) else { return false };
+    if !job::can_finish() {
+        warn_job("the program ended without MPI_Finalize, so there is no profile");
         return false;
-    };
+    }
     thread::with_attached_thread(|thread| thread.exit_all());
     if !RUNNING.swap(false, Relaxed) {
         return false;
@@ -89,7 +92,13 @@ fn warn_of_depth(limit: u64) {
     }
 }
 
-pub(crate) fn is_running() -> bool {
+/// Whether this is the process that started the measurement, and not a child that shares its memory.
+pub fn is_measured_process() -> bool {
+    STARTED.get().is_some_and(|started| started.process_id == std::process::id())
+}
+
+/// Whether events are being recorded: after the start, before the finish, and in no forked child.
+pub fn is_running() -> bool {
     RUNNING.load(Relaxed)
 }
 

@@ -1,1 +1,12 @@
-//! Whole-product tests and benchmarks.
+//! The harness of the whole-product tests: they type shell lines, as a user would, and read the
+//! profiles that come of them.
+
+mod measured;
+mod scratch;
+mod toolchain;
+
+pub use measured::Measured;
+pub use scratch::{Outcome, Scratch};
+pub use toolchain::{
+    C_COMPILERS, CXX_COMPILERS, LEVELS, MPICH, MPIS, Mpi, OPEN_MPI, python, repository, stage,
+};

@@ -12,6 +12,7 @@ use tactus_sdk::{Event, EventSet, Paradigm, Region, RegionId, RegionKind};
 
 pub(crate) use access::{attach_main, detach_for_good, with_attached_thread};
 pub use access::{unrecorded, with_thread, with_worker};
+pub(crate) use sites::forget_constructs;
 pub use team::Team;
 pub use visits::Visit;
 
@@ -66,6 +67,7 @@ pub(crate) struct State {
     /// The node that the thread's own visits hang from. It is never left.
     base: &'static Node,
     sites: FxHashMap<usize, Site>,
+    constructs: FxHashMap<sites::ConstructKey, RegionId>,
     teams: team::Teams,
 }
 
@@ -80,6 +82,7 @@ impl State {
             folded: Vec::new(),
             base: root,
             sites: FxHashMap::default(),
+            constructs: FxHashMap::default(),
             teams: team::Teams::default(),
         }
     }

@@ -1,10 +1,45 @@
-//! Visits that begin at a call of the entry hook.
+//! Regions that are known by an address in the program's code.
+
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+use tactus_sdk::RegionId;
 
 use super::Thread;
 use crate::hooks::{self, Site, SiteKind};
 use crate::tree::Shortcuts;
 
+/// An address, and a number that tells apart the regions there.
+pub(super) type ConstructKey = (usize, u8);
+
+fn constructs() -> MutexGuard<'static, FxHashMap<ConstructKey, RegionId>> {
+    static CONSTRUCTS: LazyLock<Mutex<FxHashMap<ConstructKey, RegionId>>> =
+        LazyLock::new(Mutex::default);
+    CONSTRUCTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn forget_constructs() {
+    constructs().clear();
+}
+
 impl Thread<'_> {
+    /// The region of a construct at an address. `variant` tells apart several at one address.
+    #[inline]
+    pub fn construct(
+        &mut self,
+        address: usize,
+        variant: u8,
+        define: impl FnOnce() -> RegionId,
+    ) -> RegionId {
+        let key = (address, variant);
+        *self.state.constructs.entry(key).or_insert_with(|| {
+            let known = constructs().get(&key).copied();
+            // `define` may wait for the loader, so it runs without the lock.
+            let region = known.unwrap_or_else(define);
+            *constructs().entry(key).or_insert(region)
+        })
+    }
+
     /// What the hook at an address stands for, if anything.
     #[inline]
     pub fn site(&mut self, address: usize) -> Site {
@@ -43,6 +78,7 @@ impl Thread<'_> {
 
     pub(super) fn forget_sites(&mut self) {
         self.state.sites.clear();
+        self.state.constructs.clear();
         self.state.shortcuts = Shortcuts::default();
     }
 }

@@ -31,6 +31,14 @@ impl Thread<'_> {
         self.open(region, stack_pointer)
     }
 
+    /// Enters a region from inside a function's body, through a call that began with this stack
+    /// pointer. Such visits nest although they have the same one, as inlined functions do.
+    #[inline]
+    pub fn enter_from_body(&mut self, region: RegionId, stack_pointer: usize) -> Visit {
+        self.unwind(stack_pointer);
+        self.open(region, stack_pointer + 1)
+    }
+
     /// Enters a region that has no stack frame. It ends with the enclosing function at the latest.
     #[inline]
     pub fn enter_frameless(&mut self, region: RegionId) -> Visit {

@@ -17,6 +17,24 @@ const IN_REGISTERS: usize = 6;
 macro_rules! interpose {
     ($handler:path, $index:expr => $($name:ident),+ $(,)?) => {
         const _: unsafe extern "C-unwind" fn(u32, &mut $crate::Call) -> usize = $handler;
+        $crate::export_stubs!($crate::arch::enter_handler, $handler, $index => $($name),+);
+    };
+}
+
+/// Exports functions that call `prelude(index)` and then jump to the address that it returns. Unlike
+/// with [`interpose!`] they may have any number of arguments.
+#[macro_export]
+macro_rules! precede {
+    ($prelude:path, $index:expr => $($name:ident),+ $(,)?) => {
+        const _: extern "C" fn(u32) -> usize = $prelude;
+        $crate::export_stubs!($crate::arch::enter_prelude, $prelude, $index => $($name),+);
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! export_stubs {
+    ($enter:path, $handler:path, $index:expr => $($name:ident),+) => {
         $(
             #[unsafe(naked)]
             #[unsafe(no_mangle)]
@@ -25,11 +43,11 @@ macro_rules! interpose {
                     ".cfi_startproc",
                     "mov r11d, {index}",
                     "lea r10, [rip + {handler}]",
-                    "jmp {enter_handler}",
+                    "jmp {enter}",
                     ".cfi_endproc",
                     index = const $index,
                     handler = sym $handler,
-                    enter_handler = sym $crate::arch::enter_handler,
+                    enter = sym $enter,
                 )
             }
         )+
@@ -71,6 +89,31 @@ pub unsafe extern "C" fn enter_handler() {
         "add rsp, 56",
         ".cfi_adjust_cfa_offset -56",
         "ret",
+        ".cfi_endproc",
+    )
+}
+
+/// Calls the prelude in `r10` with the index in `r11`, and makes the original call to its result.
+///
+/// # Safety
+/// Only for [`precede!`].
+#[doc(hidden)]
+#[unsafe(naked)]
+pub unsafe extern "C" fn enter_prelude() {
+    naked_asm!(
+        ".cfi_startproc",
+        ".irp register, rdi, rsi, rdx, rcx, r8, r9, rax",
+        "push \\register",
+        ".cfi_adjust_cfa_offset 8",
+        ".endr",
+        "mov edi, r11d",
+        "call r10",
+        "mov r11, rax",
+        ".irp register, rax, r9, r8, rcx, rdx, rsi, rdi",
+        "pop \\register",
+        ".cfi_adjust_cfa_offset -8",
+        ".endr",
+        "jmp r11",
         ".cfi_endproc",
     )
 }

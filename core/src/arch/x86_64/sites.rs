@@ -1,5 +1,8 @@
 //! The machine code around a compiler's calls of the hooks.
 
+/// The sizes of the instructions that call a function of a library.
+pub const CALL_SIZES: [usize; 2] = [5, 6];
+
 /// The bytes of an XRay sled.
 pub const SLED_SIZE: usize = 11;
 

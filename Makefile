@@ -1,0 +1,69 @@
+PREFIX ?= /usr/local
+CARGO ?= cargo
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+STAGE := $(TARGET)/stage
+PYTHON_TOOLS := $(TARGET)/python
+LINK_SOURCES := runtime/link/$(shell uname -m)
+LINK_FILES := $(addprefix $(STAGE)/lib/tactus/,hooks.o no-hooks.o libtactus-stub.so)
+SCOREP_NAMES := scorep scorep-info
+
+# Tests that need one of these are reported as ignored where it is missing.
+TEST_CONDITIONS := $(if $(wildcard ../shared/data),"--cfg=shared_data"$(shell echo ,)) \
+	$(if $(shell command -v cube_remap2),"--cfg=cube_tools")
+
+.PHONY: stage install demo test lint bench manual clean
+
+## Builds a complete installation in target/stage.
+stage: $(LINK_FILES)
+	$(CARGO) build --release --package tactus-runtime --package tactus-cli
+	@install -C -D $(TARGET)/release/tactus $(STAGE)/bin/tactus
+	@install -C -D $(TARGET)/release/libtactus.so $(STAGE)/lib/libtactus.so
+	@for name in $(SCOREP_NAMES); do test -L $(STAGE)/bin/$$name || ln -s tactus $(STAGE)/bin/$$name; done
+
+$(STAGE)/lib/tactus/%.o: $(LINK_SOURCES)/%.s
+	@mkdir -p $(@D)
+	$(CC) -c $< -o $@
+
+$(STAGE)/lib/tactus/libtactus-stub.so: $(LINK_SOURCES)/stub.s
+	@mkdir -p $(@D)
+	$(CC) -shared -nostdlib -Wl,-soname,libtactus.so $< -o $@
+
+# Running jobs have the library mapped, so it is replaced, never overwritten.
+install: stage
+	mkdir -p '$(DESTDIR)$(PREFIX)'
+	cp -RP --remove-destination $(STAGE)/bin $(STAGE)/lib '$(DESTDIR)$(PREFIX)'
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/tactus' LICENSE README.md docs/*.md
+
+demo:
+	@scripts/install-packages demo
+	@$(MAKE) --no-print-directory stage
+	@PATH='$(STAGE)/bin':"$$PATH" examples/heat/run $(TARGET)/demo
+
+test: $(PYTHON_TOOLS)/ready
+	@$(MAKE) --no-print-directory stage
+	$(CARGO) test --workspace --no-fail-fast --config 'build.rustflags=[$(TEST_CONDITIONS)]'
+
+lint: $(PYTHON_TOOLS)/ready
+	scripts/lint $(PYTHON_TOOLS)/bin
+
+## PEER=<prefix of a Score-P installation> runs the same programs beside it.
+bench:
+	@scripts/install-packages demo
+	@$(MAKE) --no-print-directory stage
+	$(CARGO) bench --workspace --exclude tactus-tests --bench '*'
+	PEER='$(PEER)' $(CARGO) bench --package tactus-tests --bench programs
+
+## Rewrites the part of the manual that comes from the settings' declarations.
+manual: stage
+	sed -i '/^<!-- make manual/q' docs/settings.md
+	$(STAGE)/bin/scorep-info config-vars --markdown >>docs/settings.md
+
+$(PYTHON_TOOLS)/ready: tests/requirements.txt packages
+	@test $@ -nt $< || { python3 -m venv $(@D) && $(@D)/bin/pip install --quiet --requirement $< && touch $@; }
+
+.PHONY: packages
+packages:
+	@scripts/install-packages test
+
+clean:
+	$(CARGO) clean

@@ -1,0 +1,52 @@
+//! Instrumented executables and libraries coming and going.
+
+use tactus_core::measurement::{catch_panic, is_running};
+use tactus_core::{hooks, unrecorded, warn_job};
+
+use crate::xray;
+
+/// What `hooks.o` tells of the module that it is linked into. Fields may be added at the end.
+#[repr(C)]
+struct Module {
+    size: usize,
+    /// The module's own entry and return hook, which its code can reach with a short call.
+    hooks: [usize; 2],
+    sleds: *const xray::Entry,
+    sleds_end: *const xray::Entry,
+}
+
+/// Called before any other constructor of the module.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn tactus_module_loaded(module: &Module) {
+    if module.sleds == module.sleds_end {
+        return;
+    }
+    while_measuring(|| {
+        // SAFETY: the linker gave the bounds of the module's table, and none of its code runs yet.
+        let patched = unsafe {
+            let count = module.sleds_end.offset_from_unsigned(module.sleds);
+            xray::patch(std::slice::from_raw_parts(module.sleds, count), module.hooks)
+        };
+        if let Err(error) = patched {
+            warn_job(&format!(
+                "this system does not let code be patched ({error}), so functions that Clang compiled \
+                 are not measured; rebuild with tactus cc --hooks=functions"
+            ));
+        }
+    });
+}
+
+/// Called after every other destructor of the module.
+#[unsafe(no_mangle)]
+extern "C" fn tactus_module_unloading(module: &Module) {
+    while_measuring(|| {
+        tactus_symbols::Module::forget(module.hooks[0]);
+        hooks::forget_sites();
+    });
+}
+
+fn while_measuring(work: impl FnOnce()) {
+    if is_running() {
+        unrecorded(|| catch_panic(work));
+    }
+}

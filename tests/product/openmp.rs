@@ -1,0 +1,134 @@
+//! Parallel regions and barriers, under GCC's runtime and LLVM's.
+
+use tactus_tests::{C_COMPILERS, LEVELS, Measured, Scratch};
+
+/// Where GCC's code ends is known from its body. LLVM's runtime tells only where a region begins.
+fn teams_tree(loop_barrier: u32, closing_barriers: [u32; 2]) -> String {
+    let [first, second] = closing_barriers;
+    format!(
+        "
+        main 1
+          phases 2
+            !$omp parallel @teams.c:13 6
+              work 210
+              !$omp implicit barrier @teams.c:{loop_barrier} 6
+              !$omp barrier @teams.c:19 6
+              !$omp implicit barrier @teams.c:{first} 6
+          unbalanced 1
+            !$omp parallel @teams.c:26 3
+              nap 3
+              !$omp implicit barrier @teams.c:{second} 3
+          nap 1"
+    )
+}
+
+/// The line that a compiler gives to the end of a loop depends on how it optimised.
+fn line_of_loop_barrier(run: &Measured) -> u32 {
+    let regions = &run.profile.definitions().regions;
+    let lines =
+        regions.iter().filter(|it| it.role == "implicit barrier").filter_map(|it| it.begin_line);
+    lines
+        .into_iter()
+        .find(|line| (15..=17).contains(line))
+        .unwrap_or_else(|| panic!("{}", run.tree()))
+}
+
+fn check_teams(build: &str, closing_barriers: [u32; 2]) {
+    let scratch = Scratch::new();
+    scratch.quietly(build);
+    let run = scratch.measure("./app");
+    assert_eq!(run.stdout, "6\n");
+    run.assert_tree(&teams_tree(line_of_loop_barrier(&run), closing_barriers));
+    let threads = ["Process/Master thread", "Process/OMP thread 1", "Process/OMP thread 2"];
+    assert_eq!(run.locations(), threads);
+
+    let region = run.region("!$omp parallel @teams.c:13");
+    assert_eq!((region.paradigm.as_str(), region.role.as_str()), ("openmp", "parallel"));
+    assert!(region.file.ends_with("/tests/programs/teams.c"));
+
+    // Workers continue the forking thread's call path, with its time but none of its visits.
+    let parallel = "main/unbalanced/!$omp parallel @teams.c:26";
+    let time = |path: &str| run.row("time", path);
+    assert_eq!(run.row("visits", "main/unbalanced"), [1.0, 0.0, 0.0]);
+    assert_eq!(time("main/unbalanced")[1..], time(parallel)[1..]);
+
+    // The others wait while thread 1 sleeps, and nobody waits on through the serial sleep.
+    let naps = time(&format!("{parallel}/nap"));
+    let waits =
+        time(&format!("{parallel}/!$omp implicit barrier @teams.c:{}", closing_barriers[1]));
+    let forker = time("main/unbalanced")[0];
+    assert!(naps[1] > 0.29, "{naps:?}");
+    assert!(waits[0] > 0.15 && waits[2] > 0.15 && waits[1] < waits[0] / 2.0, "{waits:?}");
+    assert!(time(parallel).iter().all(|&member| member <= forker + 1e-4), "{:?}", time(parallel));
+}
+
+#[test]
+fn gccs_runtime() {
+    for level in LEVELS {
+        check_teams(&format!("scorep gcc {level} -fopenmp $PROGRAMS/teams.c -o app"), [20, 27]);
+    }
+}
+
+#[test]
+fn llvms_runtime() {
+    for level in LEVELS {
+        check_teams(&format!("scorep clang {level} -fopenmp $PROGRAMS/teams.c -o app"), [13, 26]);
+    }
+}
+
+#[test]
+fn gccs_code_on_llvms_runtime_is_counted_once() {
+    let build =
+        "scorep gcc -O2 -fopenmp -c $PROGRAMS/teams.c && scorep clang -fopenmp teams.o -o app";
+    check_teams(build, [20, 27]);
+}
+
+#[test]
+fn fortran() {
+    for level in LEVELS {
+        let scratch = Scratch::new();
+        scratch.quietly(&format!("scorep gfortran {level} -fopenmp $PROGRAMS/teams.f90 -o app"));
+        let tree = scratch.measure("./app").tree();
+        let constructs: Vec<_> =
+            tree.lines().filter_map(|line| line.trim().strip_prefix("!$omp ")).collect();
+        let kinds: Vec<_> = constructs.iter().filter_map(|it| it.split(" @").next()).collect();
+        assert_eq!(
+            kinds,
+            ["parallel", "implicit barrier", "barrier", "implicit barrier"],
+            "{tree}"
+        );
+        assert_eq!(
+            [constructs[0], constructs[2]],
+            ["parallel @teams.f90:6 2", "barrier @teams.f90:13 2"]
+        );
+    }
+}
+
+#[test]
+fn other_constructs_keep_their_results_and_lose_no_visit() {
+    for compiler in C_COMPILERS {
+        for level in LEVELS {
+            let scratch = Scratch::new();
+            scratch.quietly(&format!(
+                "scorep {compiler} {level} -fopenmp $PROGRAMS/constructs.c -o app"
+            ));
+            let run = scratch.measure("OMP_MAX_ACTIVE_LEVELS=2 ./app");
+            assert_eq!(run.stdout, "11 45 66 12 12\n");
+            let tree = run.tree();
+            let mut work_by_function = Vec::new();
+            for line in tree.lines().skip(1) {
+                let (name, visits) = line.trim().rsplit_once(' ').unwrap();
+                match work_by_function.last_mut() {
+                    Some((_, work)) if name == "work" => *work += visits.parse::<u32>().unwrap(),
+                    _ if !name.starts_with("!$omp ") => work_by_function.push((name, 0)),
+                    _ => {}
+                }
+            }
+            let functions = ["dynamic", "sections", "tasks", "changing_sizes", "nested"];
+            assert_eq!(work_by_function, functions.map(|name| (name, 12)), "{tree}");
+            let inner =
+                "main/nested/!$omp parallel @constructs.c:57/!$omp parallel @constructs.c:58";
+            assert_eq!(run.sum("visits", inner), 12.0);
+        }
+    }
+}
