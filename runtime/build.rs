@@ -2,5 +2,5 @@
 
 fn main() {
     // Thread destructors and exit handlers point into the library, so `dlclose` must leave it.
-    println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libtactus.so,-z,nodelete");
+    println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libtactus.so,-z,nodelete,-z,defs");
 }

@@ -26,9 +26,9 @@ pub fn next_definition(name: &CStr) -> Option<NonNull<c_void>> {
 pub fn is_own_code(address: usize) -> bool {
     unsafe extern "C" {
         static __ehdr_start: u8;
-        static __etext: u8;
+        static _etext: u8;
     }
-    (&raw const __ehdr_start as usize..&raw const __etext as usize).contains(&address)
+    (&raw const __ehdr_start as usize..&raw const _etext as usize).contains(&address)
 }
 
 /// A function that we stand in for, found at its first use.

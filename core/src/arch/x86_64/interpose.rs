@@ -9,7 +9,7 @@ const IN_REGISTERS: usize = 6;
 
 /// Exports functions that all call `handler(index, &mut Call) -> usize`.
 ///
-/// ```ignore
+/// ```text
 /// interpose!(handler, 0 => MPI_Send, PMPI_Send);
 /// ```
 /// The handler is an `unsafe extern "C-unwind" fn(u32, &mut Call) -> usize`.

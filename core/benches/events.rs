@@ -1,0 +1,27 @@
+//! What an adapter pays for a visit, beside the two reads of the clock that it needs.
+#![expect(missing_docs, reason = "criterion's macros make public functions")]
+
+use std::hint::black_box;
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use tactus_core::definitions::define_region;
+use tactus_core::measurement::{self, Parts};
+use tactus_core::{clock, with_thread};
+use tactus_sdk::{Paradigm, Region, RegionKind};
+
+fn events(criterion: &mut Criterion) {
+    // With a job to wait for, no experiment directory is made.
+    measurement::start(Parts { substrates: Vec::new(), settings: &[], may_join_job: true });
+    let region = define_region(Region::named("call", Paradigm::Mpi, RegionKind::Function));
+    criterion
+        .bench_function("two reads of the clock", |it| it.iter(|| (clock::now(), clock::now())));
+    criterion.bench_function("an adapter's visit", |it| {
+        it.iter(|| {
+            let visit = with_thread(|thread| thread.enter(black_box(region), 1000));
+            with_thread(|thread| thread.exit(visit.expect("the visit is recorded")))
+        });
+    });
+}
+
+criterion_group!(benches, events);
+criterion_main!(benches);
