@@ -1,0 +1,73 @@
+//! Writes a profile, one metric after the other, without holding its values.
+
+mod anchor;
+mod archive;
+mod remapping;
+mod tree;
+mod value;
+
+use std::io::{self, Write};
+
+use super::{Definitions, MetricKind};
+use archive::Archive;
+pub use tree::Tree;
+pub use value::Value;
+
+/// Where the values of a profile come from. Metrics and call nodes go by their positions in the
+/// [`Definitions`].
+pub trait Rows {
+    /// Whether a metric has values at a call node. Other rows are left out, and read as zero.
+    fn has(&self, metric: usize, call_node: usize) -> bool;
+
+    /// Writes a row for each call node: for each location in turn, one [`Value::encode`].
+    fn write(&mut self, metric: usize, call_nodes: &[usize], out: &mut dyn Write)
+    -> io::Result<()>;
+}
+
+/// Writes a whole `.cubex` file.
+pub fn write(out: impl Write, definitions: &Definitions, rows: &mut impl Rows) -> io::Result<()> {
+    let mut archive = Archive::new(out);
+    archive.add_text("remapping.spec", remapping::write)?;
+
+    let call_tree = Tree::new(definitions.call_nodes.iter().map(|node| node.parent));
+    for (id, metric) in definitions.metrics.iter().enumerate() {
+        let order = match metric.kind {
+            MetricKind::Inclusive => call_tree.siblings_together(),
+            MetricKind::Exclusive => call_tree.pre_order().collect(),
+            MetricKind::Simple | MetricKind::Derived => (0..definitions.call_nodes.len()).collect(),
+        };
+        let (positions, call_nodes): (Vec<u32>, Vec<usize>) =
+            (0..).zip(order).filter(|&(_, call_node)| rows.has(id, call_node)).unzip();
+        // pycubexr rejects an index without rows.
+        if positions.is_empty() {
+            continue;
+        }
+
+        const DATA: &[u8] = b"CUBEX.DATA";
+        let row_size = Value::width(&metric.value_type)? * definitions.locations.len();
+        let size = DATA.len() as u64 + call_nodes.len() as u64 * row_size as u64;
+        archive.add(&format!("{id}.data"), size, |out| {
+            out.write_all(DATA)?;
+            rows.write(id, &call_nodes, out)
+        })?;
+        let index = sparse_index(&positions);
+        archive.add(&format!("{id}.index"), index.len() as u64, |out| out.write_all(&index))?;
+    }
+
+    archive.add_text("anchor.xml", |out| anchor::write(out, definitions))?;
+    archive.finish()
+}
+
+/// Always sparse, because pycubexr reads no dense index.
+fn sparse_index(positions: &[u32]) -> Vec<u8> {
+    const BYTE_ORDER_MARK: u32 = 1;
+    const VERSION: u16 = 0;
+    const SPARSE: u8 = 1;
+    let mut index = b"CUBEX.INDEX".to_vec();
+    index.extend(BYTE_ORDER_MARK.to_le_bytes());
+    index.extend(VERSION.to_le_bytes());
+    index.push(SPARSE);
+    index.extend((positions.len() as u32).to_le_bytes());
+    index.extend(positions.iter().flat_map(|position| position.to_le_bytes()));
+    index
+}

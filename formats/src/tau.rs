@@ -1,0 +1,87 @@
+//! TAU's snapshot profiles: one XML file for each process, as ParaProf reads them.
+
+use std::io::{self, Write};
+
+use crate::cube::Tuple;
+use crate::xml::text;
+
+/// One thread's profile.
+#[derive(Clone, Debug, Default)]
+pub struct Thread<'a> {
+    /// Its call paths, and each region's totals as an event without a parent.
+    pub events: Vec<Event<'a>>,
+    /// The names of quantities, with a summary of their values.
+    pub user_events: Vec<(&'a str, Tuple)>,
+}
+
+/// A call path or a region. Times are in seconds.
+#[derive(Clone, Debug, Default)]
+pub struct Event<'a> {
+    /// The caller, which is an earlier one of [`Thread::events`].
+    pub parent: Option<usize>,
+    /// The region's name.
+    pub name: &'a str,
+    /// How often it was entered.
+    pub calls: u64,
+    /// How often its callees were entered from it.
+    pub child_calls: u64,
+    /// The time without its callees.
+    pub exclusive: f64,
+    /// The time with its callees.
+    pub inclusive: f64,
+}
+
+/// The name of a process's file.
+pub fn file_name(rank: u32) -> String {
+    format!("snapshot.{rank}.0.0")
+}
+
+/// Writes a process's file.
+pub fn write<'a>(
+    out: &mut impl Write,
+    rank: u32,
+    threads: impl IntoIterator<Item = Thread<'a>>,
+) -> io::Result<()> {
+    writeln!(out, "<profile_xml>")?;
+    for (number, thread) in threads.into_iter().enumerate() {
+        let id = format!("{rank}.0.{number}.0");
+        writeln!(out, r#"<thread id="{id}" node="{rank}" context="0" thread="{number}">"#)?;
+        writeln!(out, "</thread>")?;
+        write_definitions(out, &id, &thread)?;
+        write_values(out, &id, &thread)?;
+    }
+    writeln!(out, "</profile_xml>")
+}
+
+fn write_definitions(out: &mut impl Write, id: &str, thread: &Thread) -> io::Result<()> {
+    writeln!(out, r#"<definitions thread="{id}">"#)?;
+    writeln!(out, r#"<metric id="0"><name>TIME</name><units>us</units></metric>"#)?;
+    for (id, event) in thread.events.iter().enumerate() {
+        let callers =
+            std::iter::successors(Some(event), |event| Some(&thread.events[event.parent?]));
+        let mut names: Vec<&str> = callers.map(|event| event.name).collect();
+        names.reverse();
+        writeln!(out, r#"<event id="{id}"><name>{}</name></event>"#, text(&names.join(" => ")))?;
+    }
+    for (id, (name, _)) in thread.user_events.iter().enumerate() {
+        writeln!(out, r#"<userevent id="{id}"><name>{}</name></userevent>"#, text(name))?;
+    }
+    writeln!(out, "</definitions>")
+}
+
+fn write_values(out: &mut impl Write, id: &str, thread: &Thread) -> io::Result<()> {
+    writeln!(out, r#"<profile thread="{id}">"#)?;
+    writeln!(out, "<name>final</name>")?;
+    writeln!(out, r#"<interval_data metrics="0">"#)?;
+    for (id, event) in thread.events.iter().enumerate() {
+        let [exclusive, inclusive] = [event.exclusive, event.inclusive].map(|time| time * 1e6);
+        writeln!(out, "{id} {} {} {exclusive:.3} {inclusive:.3}", event.calls, event.child_calls)?;
+    }
+    writeln!(out, "</interval_data>\n<atomic_data>")?;
+    for (id, (_, values)) in thread.user_events.iter().enumerate() {
+        let Tuple { count, minimum, maximum, sum, sum_of_squares } = values;
+        let mean = sum / (*count).max(1) as f64;
+        writeln!(out, "{id} {count} {maximum} {minimum} {mean} {sum_of_squares}")?;
+    }
+    writeln!(out, "</atomic_data>\n</profile>")
+}
