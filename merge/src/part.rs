@@ -1,0 +1,72 @@
+//! What one process brings to the result.
+
+use serde::{Deserialize, Serialize};
+use tactus_formats::cube::Metric;
+use tactus_formats::cube::write::Value;
+
+use crate::{CallTree, PathId};
+
+/// One process's profile.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// Whose it is.
+    pub process: Process,
+    /// The name of the whole machine. Rank 0's is used.
+    pub machine: String,
+    /// The call paths of all its locations.
+    pub tree: CallTree,
+    /// Its metrics, each once, parents first. Ranks need not have the same ones.
+    pub series: Vec<Series>,
+}
+
+/// A process's place in the system tree.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Process {
+    /// Such as `MPI Rank 3`.
+    pub name: String,
+    /// The host name of its node.
+    pub node: String,
+    /// The names of its threads.
+    pub locations: Vec<String>,
+}
+
+/// One process's values of a metric.
+#[derive(Clone, Debug)]
+pub struct Series {
+    /// What they measure. Metrics of different ranks are the same if they have the same unique
+    /// name, parent, kind, type and unit.
+    pub metric: Metric,
+    /// In any order. Those for the same path and location combine as the metric's type says.
+    pub cells: Vec<Cell>,
+}
+
+/// A value, or a part of one.
+#[derive(Clone, Debug)]
+pub struct Cell {
+    /// A path of [`Part::tree`].
+    pub path: PathId,
+    /// A position in [`Process::locations`].
+    pub location: u32,
+    /// Of the metric's type.
+    pub value: Value,
+}
+
+impl Series {
+    /// Leaves one cell for each path and location, in that order.
+    pub(crate) fn normalize(&mut self) {
+        self.cells.sort_unstable_by_key(|cell| (cell.path, cell.location));
+        self.cells.dedup_by(|part, whole| {
+            let is_same = (part.path, part.location) == (whole.path, whole.location);
+            if is_same {
+                whole.value.combine(&part.value, &self.metric.value_type);
+            }
+            is_same
+        });
+    }
+
+    /// The cells of a path, once it is normalized.
+    pub(crate) fn row(&self, path: PathId) -> impl Iterator<Item = &Cell> {
+        let first = self.cells.partition_point(|cell| cell.path < path);
+        self.cells[first..].iter().take_while(move |cell| cell.path == path)
+    }
+}
