@@ -1,8 +1,25 @@
 //! The substrate that writes call-path profiles.
+//!
+//! It subscribes to no events. At the end it takes one snapshot (`recording`), arranges the
+//! threads as the format asks (`layout`), and gives their values (`metrics`) to the merge.
 
+#![forbid(unsafe_code)]
+
+mod cube;
+mod key_threads;
+mod layout;
+mod metrics;
+mod recording;
+mod regions;
 mod settings;
+mod tau;
+#[cfg(test)]
+mod tests;
 
-use tactus_sdk::{ManifestEntry, Substrate};
+use std::io;
+use std::path::Path;
+
+use tactus_sdk::{Failure, Host, ManifestEntry, Substrate};
 
 pub use settings::SETTINGS;
 use settings::{Format, Options};
@@ -17,6 +34,16 @@ impl Profile {
     /// Reads the [`SETTINGS`]. Every rank needs one, even where they switch profiling off.
     pub fn from_environment() -> Self {
         Self { options: Options::from_environment() }
+    }
+
+    /// Ranks may see different environments, and must still take the same steps: rank 0 decides.
+    fn agree_on_options(&self, host: &dyn Host) -> Result<Options, Failure> {
+        let mut own = self.options.clone();
+        if host.experiment_directory().is_none() {
+            own.format = Format::None;
+        }
+        let agreed = host.ipc().broadcast(postcard::to_allocvec(&own)?)?;
+        Ok(postcard::from_bytes(&agreed)?)
     }
 }
 
@@ -33,4 +60,18 @@ impl Substrate for Profile {
         };
         vec![ManifestEntry { file, description: description.into() }]
     }
+
+    fn write(&self, host: &dyn Host) -> Result<(), Failure> {
+        let options = self.agree_on_options(host)?;
+        match options.format {
+            Format::None => Ok(()),
+            Format::TauSnapshot => tau::write(host),
+            _ => cube::write(host, &options),
+        }
+    }
+}
+
+fn unwritten(path: &Path, error: io::Error) -> Failure {
+    let advice = "SCOREP_EXPERIMENT_DIRECTORY chooses another place";
+    format!("cannot write {}: {error} ({advice})", path.display()).into()
 }

@@ -21,8 +21,8 @@ const FORMATS: &[Choice] = &[
     Choice::alias("default", &["cube4"]),
 ];
 
-const FORMAT: Setting<&str> = Setting::choice("SCOREP_PROFILING_FORMAT", FORMATS, "default")
-    .help("The profile's format", "");
+const FORMAT: Setting<&str> =
+    Setting::choice("SCOREP_PROFILING_FORMAT", FORMATS, "default").help("The profile's format", "");
 
 const TOPOLOGY: Setting<bool> = Setting::bool("SCOREP_TOPOLOGY_PROCESS", "true")
     .help("Record a grid of processes and threads, for Cube's topology view", "");
@@ -87,6 +87,27 @@ pub(crate) enum Format {
     ClusterThreads,
 }
 
+impl Format {
+    const NAMES: [(Self, &str); 8] = [
+        (Self::None, "none"),
+        (Self::Cube4, "cube4"),
+        (Self::CubeTuple, "cube_tuple"),
+        (Self::TauSnapshot, "tau_snapshot"),
+        (Self::ThreadSum, "thread_sum"),
+        (Self::ThreadTuple, "thread_tuple"),
+        (Self::KeyThreads, "key_threads"),
+        (Self::ClusterThreads, "cluster_threads"),
+    ];
+
+    fn named(name: &str) -> Self {
+        Self::NAMES.iter().find(|entry| entry.1 == name).map_or(Self::Cube4, |entry| entry.0)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|entry| entry.0 == self).map_or("", |entry| entry.1)
+    }
+}
+
 /// The values of the variables.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Options {
@@ -97,21 +118,33 @@ pub(crate) struct Options {
 
 impl Options {
     pub fn from_environment() -> Self {
-        let format = match FORMAT.read() {
-            _ if !ENABLE.read() => Format::None,
-            "none" => Format::None,
-            "cube_tuple" => Format::CubeTuple,
-            "tau_snapshot" => Format::TauSnapshot,
-            "thread_sum" => Format::ThreadSum,
-            "thread_tuple" => Format::ThreadTuple,
-            "key_threads" => Format::KeyThreads,
-            "cluster_threads" => Format::ClusterThreads,
-            _ => Format::Cube4,
-        };
+        let format = if ENABLE.read() { Format::named(FORMAT.read()) } else { Format::None };
         Self { format, base_name: BASE_NAME.read(), process_topology: TOPOLOGY.read() }
     }
 
+    /// The CUBE4 file's name. A base name that cannot be part of one does not cost the run.
     pub fn file_name(&self) -> String {
-        format!("{}.cubex", self.base_name)
+        let is_usable = self.base_name_problem().is_none();
+        let base_name = if is_usable { &self.base_name } else { BASE_NAME.declaration.default };
+        format!("{base_name}.cubex")
+    }
+
+    /// The warning for a base name that is not used.
+    pub fn base_name_warning(&self) -> Option<String> {
+        let (variable, problem) = (BASE_NAME.declaration.name, self.base_name_problem()?);
+        Some(format!("{variable}: {:?} {problem}; writing {}", self.base_name, self.file_name()))
+    }
+
+    fn base_name_problem(&self) -> Option<&'static str> {
+        const LONGEST_FILE_NAME: usize = 255;
+        if self.base_name.is_empty() {
+            Some("is empty")
+        } else if self.base_name.contains('/') {
+            Some("names a directory, which is what SCOREP_EXPERIMENT_DIRECTORY is for")
+        } else if self.base_name.len() + ".cubex".len() > LONGEST_FILE_NAME {
+            Some("is too long for a file name")
+        } else {
+            None
+        }
     }
 }

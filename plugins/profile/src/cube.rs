@@ -1,0 +1,106 @@
+//! The formats that give one CUBE4 file for the whole job.
+
+use std::io;
+use std::panic::{self, AssertUnwindSafe};
+
+use tactus_formats::cube::{Attributes, Definitions, Dimension, Topology};
+use tactus_formats::publish;
+use tactus_merge::{CallTree, Part, Process, Transport};
+use tactus_sdk::{Failure, Host, Ipc};
+
+use crate::layout::Layout;
+use crate::recording::Recording;
+use crate::settings::{Format, Options};
+use crate::{metrics, regions};
+
+/// Rises when something in our files changes its meaning.
+const CONVENTIONS: &str = "1";
+
+/// Collective.
+pub(crate) fn write(host: &dyn Host, options: &Options) -> Result<(), Failure> {
+    // The other ranks are waiting, so even a rank that fails here takes part.
+    let part = panic::catch_unwind(AssertUnwindSafe(|| part(host, options.format)));
+    let part = part.unwrap_or_else(|_| {
+        let rank = host.ipc().rank();
+        host.warn(&format!("rank {rank} failed to read its measurement; the profile lacks it"));
+        missing_part(rank)
+    });
+
+    let channel = Channel(host.ipc());
+    let merged = tactus_merge::merge(&channel, part);
+    let merged = merged.map_err(|error| format!("the profile was not written: {error}"))?;
+    let Some(mut merged) = merged else { return Ok(()) };
+
+    merged.definitions.attributes = attributes(options.format);
+    if options.process_topology && matches!(options.format, Format::Cube4 | Format::CubeTuple) {
+        let topology = process_topology(&merged.definitions);
+        merged.definitions.topologies.push(topology);
+    }
+    options.base_name_warning().inspect(|warning| host.warn(warning));
+    let directory = host.experiment_directory().ok_or("there is no directory for the profile")?;
+    let path = directory.join(options.file_name());
+    publish(&path, |out| merged.write_cube(out)).map_err(|error| crate::unwritten(&path, error))
+}
+
+fn part(host: &dyn Host, format: Format) -> Part {
+    let process = host.process();
+    let Recording { tree, threads, counters } = Recording::take(host, &process);
+    let layout = Layout::new(format, &tree, threads);
+    let series = metrics::series(format, &counters, &layout);
+    let tactus_sdk::Process { name, machine, node, .. } = process;
+    Part { process: Process { name, node, locations: layout.locations }, machine, tree, series }
+}
+
+/// Cube's tools expect a thread in every process.
+fn missing_part(rank: u32) -> Part {
+    let name = format!("Rank {rank} (not measured)");
+    let process = Process { name, node: "unknown".into(), locations: vec!["Master thread".into()] };
+    let tree = CallTree::new(regions::describe(&regions::unknown()));
+    Part { process, machine: "unknown".into(), tree, series: Vec::new() }
+}
+
+fn attributes(format: Format) -> Attributes {
+    let attributes = [
+        ("CubePL Version", "1.1"),
+        ("Cube Version", "4.4"),
+        ("Cube anchor.xml syntax version", "4.4"),
+        ("Creator", concat!("Tactus ", env!("CARGO_PKG_VERSION"))),
+        ("CUBE_CT_AGGR", "SUM"),
+        ("Score-P::DefinitionCounters::Parameter", "0"),
+        ("CLUSTERING", "OFF"),
+        ("Tactus::Conventions", CONVENTIONS),
+        ("Tactus::Format", format.name()),
+    ];
+    attributes.map(|(key, value)| (key.into(), value.into())).into()
+}
+
+fn process_topology(Definitions { location_groups, locations, .. }: &Definitions) -> Topology {
+    let axis = |name: &str, size| Dimension { name: name.into(), size, periodic: false };
+    let threads = locations.iter().map(|location| location.rank + 1).max().unwrap_or(1);
+    let positions = locations.iter().map(|location| vec![location.group as u64, location.rank]);
+    Topology {
+        name: "Process x Thread".into(),
+        dimensions: vec![axis("Process", location_groups.len() as u64), axis("Thread", threads)],
+        coordinates: positions.enumerate().collect(),
+    }
+}
+
+struct Channel<'a>(&'a dyn Ipc);
+
+impl Transport for Channel<'_> {
+    fn rank(&self) -> u32 {
+        self.0.rank()
+    }
+
+    fn size(&self) -> u32 {
+        self.0.size()
+    }
+
+    fn send(&self, to: u32, message: &[u8]) -> io::Result<()> {
+        self.0.send(to, message).map_err(io::Error::other)
+    }
+
+    fn receive(&self, from: u32) -> io::Result<Vec<u8>> {
+        self.0.receive(from).map_err(io::Error::other)
+    }
+}

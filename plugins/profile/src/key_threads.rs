@@ -1,0 +1,91 @@
+//! The format `key_threads`: the master, the fastest worker, the slowest, and the sum of the rest.
+//!
+//! Workers are ranked anew in each outermost parallel region, by their time there without waiting.
+
+use std::collections::BTreeMap;
+
+use tactus_merge::{CallTree, PathId};
+
+use crate::layout::Layout;
+use crate::recording::{Measures, Thread};
+use crate::regions;
+
+const LOCATIONS: [&str; 4] =
+    ["master thread", "fastest thread", "slowest thread", "aggregated worker threads"];
+const MASTER: u32 = 0;
+const FASTEST: u32 = 1;
+const SLOWEST: u32 = 2;
+const REST: u32 = 3;
+
+pub(crate) fn layout(tree: &CallTree, threads: Vec<Thread>) -> Layout {
+    let mut threads = threads.into_iter();
+    let mut placed: Vec<_> = threads.next().map(|master| (MASTER, master)).into_iter().collect();
+    let workers: Vec<Thread> = threads.collect();
+
+    let scopes = scopes(tree);
+    let rankings = rankings(tree, &scopes, &workers);
+    for (number, worker) in workers.iter().enumerate() {
+        let place = |path: PathId| match rankings.get(&scopes[path.index()]).map(Vec::as_slice) {
+            Some(&[fastest, ..]) if fastest == number => FASTEST,
+            Some(&[.., slowest]) if slowest == number => SLOWEST,
+            _ => REST,
+        };
+        for location in [FASTEST, SLOWEST, REST] {
+            placed.push((location, piece(tree, worker, |path| place(path) == location)));
+        }
+    }
+    Layout { locations: LOCATIONS.map(String::from).into(), threads: placed }
+}
+
+/// For each path, the outermost parallel region that it is in, or else the root.
+fn scopes(tree: &CallTree) -> Vec<PathId> {
+    let mut scopes: Vec<PathId> = Vec::new();
+    for path in tree.paths() {
+        let outer = tree.caller(path).map_or(PathId::ROOT, |caller| scopes[caller.index()]);
+        let opens = outer == PathId::ROOT && regions::is_parallel(tree.callee(path));
+        scopes.push(if opens { path } else { outer });
+    }
+    scopes
+}
+
+/// For each scope, the workers that took part, from the fastest to the slowest.
+fn rankings(
+    tree: &CallTree,
+    scopes: &[PathId],
+    workers: &[Thread],
+) -> BTreeMap<PathId, Vec<usize>> {
+    let mut work = BTreeMap::<PathId, BTreeMap<usize, f64>>::new();
+    for (number, worker) in workers.iter().enumerate() {
+        for (&path, measures) in worker.paths.iter().filter(|(_, measures)| measures.visits > 0) {
+            let time = work.entry(scopes[path.index()]).or_default().entry(number).or_default();
+            if !regions::is_waiting(tree.callee(path)) {
+                *time += measures.own_time;
+            }
+        }
+    }
+    let rank = |times: BTreeMap<usize, f64>| {
+        let mut ranking: Vec<usize> = times.keys().copied().collect();
+        ranking.sort_by(|a, b| times[a].total_cmp(&times[b]));
+        ranking
+    };
+    work.into_iter().map(|(scope, times)| (scope, rank(times))).collect()
+}
+
+/// Some of a thread's paths, under callers whose inclusive time covers only those.
+fn piece(tree: &CallTree, thread: &Thread, belongs: impl Fn(PathId) -> bool) -> Thread {
+    let mut paths = BTreeMap::<PathId, Measures>::new();
+    for (&path, measures) in thread.paths.iter().rev() {
+        let in_callees = paths.get(&path).map(|so_far| so_far.time);
+        let time = if measures.visits > 0 && belongs(path) {
+            let time = measures.own_time + in_callees.unwrap_or(0.);
+            paths.insert(path, Measures { time, ..measures.clone() });
+            Some(time)
+        } else {
+            in_callees
+        };
+        if let (Some(time), Some(caller)) = (time, tree.caller(path)) {
+            paths.entry(caller).or_default().time += time;
+        }
+    }
+    Thread { name: thread.name.clone(), paths }
+}

@@ -1,0 +1,73 @@
+//! Regions as Score-P spells them in a profile. Cube's tools go by these exact strings.
+
+use tactus_formats::cube;
+use tactus_sdk::{Paradigm, Region, RegionKind};
+
+pub(crate) fn describe(region: &Region) -> cube::Region {
+    cube::Region {
+        name: region.name.clone(),
+        mangled_name: region.mangled_name.clone(),
+        file: region.file.clone(),
+        begin_line: region.begin_line,
+        end_line: region.end_line,
+        paradigm: paradigm(region.paradigm).into(),
+        role: role(region.kind).into(),
+        ..Default::default()
+    }
+}
+
+/// The root of the call tree, whose mangled name is the command line.
+pub(crate) fn describe_program(region: &Region, arguments: &[String]) -> cube::Region {
+    let mut program = describe(region);
+    program.mangled_name.extend(arguments.iter().flat_map(|argument| [" ", argument]));
+    let count = arguments.len().to_string();
+    program.attributes.push(("Score-P::ProgramArguments::numberOfArguments".into(), count));
+    program
+}
+
+/// Stands for a region that the host cannot describe.
+pub(crate) fn unknown() -> Region {
+    Region::named("UNKNOWN", Paradigm::Measurement, RegionKind::Unknown)
+}
+
+pub(crate) fn is_parallel(region: &cube::Region) -> bool {
+    region.role == role(RegionKind::Parallel)
+}
+
+/// Whether a thread's own time in the region is spent waiting for others.
+pub(crate) fn is_waiting(region: &cube::Region) -> bool {
+    matches!(region.role.as_str(), "barrier" | "implicit barrier" | "critical" | "taskwait")
+}
+
+fn paradigm(paradigm: Paradigm) -> &'static str {
+    match paradigm {
+        Paradigm::Measurement => "measurement",
+        Paradigm::User => "user",
+        Paradigm::Compiler => "compiler",
+        Paradigm::Mpi => "mpi",
+        Paradigm::OpenMp => "openmp",
+        _ => "unknown",
+    }
+}
+
+fn role(kind: RegionKind) -> &'static str {
+    match kind {
+        RegionKind::Function => "function",
+        RegionKind::OneToAll => "one2all",
+        RegionKind::AllToOne => "all2one",
+        RegionKind::AllToAll => "all2all",
+        RegionKind::OtherCollective => "other collective",
+        RegionKind::PointToPoint => "point2point",
+        RegionKind::Parallel => "parallel",
+        RegionKind::Atomic => "atomic",
+        RegionKind::Barrier => "barrier",
+        RegionKind::ImplicitBarrier => "implicit barrier",
+        RegionKind::Artificial => "artificial",
+        RegionKind::Rma => "rma",
+        RegionKind::Allocate => "allocate",
+        RegionKind::Deallocate => "deallocate",
+        RegionKind::FileIo => "file io",
+        RegionKind::FileIoMetadata => "file io metadata",
+        _ => "unknown",
+    }
+}
