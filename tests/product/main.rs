@@ -3,5 +3,6 @@
 mod call_trees;
 mod endings;
 mod experiment;
+mod mpi;
 mod openmp;
 mod settings;

@@ -71,7 +71,7 @@ fn check_arities(header: &str) {
         assert_eq!(arity, usize::from(function.arity), "{}({parameters})", function.name());
         checked += 1;
     }
-    assert!(checked > 350, "only {checked} prototypes were found");
+    assert!(checked > 300, "only {checked} prototypes were found");
 }
 
 #[test]

@@ -74,14 +74,15 @@ impl Message {
         if let Some(partitions) = self.partitions {
             sent = sent.saturating_mul(arguments.int(partitions) as u64);
         }
-        // MPICH leaves the status of `MPI_Isendrecv` empty, so the buffer's size has to do.
+        // MPICH leaves an earlier message's length in the status of `MPI_Isendrecv`, so
+        // the buffer's size has to do.
         let is_exchange = self.send.is_some() && self.status.is_none();
         let posted = receive.filter(|_| is_exchange && !arguments.library.is_open_mpi());
         let received = posted.map_or(0, |half| arguments.bytes_for(half.payload, 0));
         Operation {
             sent_at_start: sent,
             at_end: Volume { sent: 0, received },
-            reads_status: receive.is_some(),
+            reads_status: receive.is_some() && posted.is_none(),
         }
     }
 }

@@ -40,12 +40,11 @@ impl Operation {
     #[inline(always)]
     fn volume_at_end(&self, library: &Library, status: Status) -> Volume {
         if !self.reads_status {
-            return self.at_end;
-        }
-        match library.bytes_in(status) {
-            0 => self.at_end,
-            _ if library.was_cancelled(status) => Volume::default(),
-            received => Volume { received, ..self.at_end },
+            self.at_end
+        } else if library.was_cancelled(status) {
+            Volume::default()
+        } else {
+            Volume { received: library.bytes_in(status), ..self.at_end }
         }
     }
 }
