@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::binary::Binary;
 use crate::dwarf::Source;
 use crate::names::{self, Language, SymbolName};
 use crate::{FunctionKind, Module, family};
@@ -91,27 +90,40 @@ impl Function {
 
     /// The origin's names, file and lines. Reads debug information, and needs a normal stack.
     pub fn describe(&self) -> Description {
-        let binary = self.module.readable_binary();
-        let source = binary.map(|binary| self.source(binary)).unwrap_or_default();
-        let mangled_name = match &self.origin_symbol {
-            Some(symbol) => SymbolName::parse(symbol).plain().to_owned(),
-            None => self.module.label(self.origin_address),
+        let symbol = self.origin_symbol.as_deref().map(|symbol| SymbolName::parse(symbol).plain());
+        let mut mangled_name = match symbol {
+            Some(symbol) if !symbol.is_empty() => symbol.to_owned(),
+            _ => self.module.label(self.origin_address),
         };
+        let mut source = self.source().unwrap_or_default();
+        if mangled_name == "main"
+            && source.language == Language::Fortran
+            && let Some(program) = self.inlined_program()
+        {
+            (mangled_name, source) = (names::FORTRAN_PROGRAM.to_owned(), program);
+        }
         let name = names::readable(&mangled_name, source.language, source.name.as_deref());
         let Source { file, begin_line, end_line, .. } = source;
         Description { name, mangled_name, file, begin_line, end_line }
     }
 
-    fn source(&self, binary: &'static Binary) -> Source {
+    fn source(&self) -> Option<Source> {
+        let binary = self.module.readable_binary()?;
         let symbols = binary.symbols();
-        let Some(origin) = symbols.containing(self.origin_address) else {
-            return Source::default();
-        };
+        let origin = symbols.containing(self.origin_address)?;
         let pieces = family::members(symbols, origin).map(|piece| piece.address..piece.end());
-        let mut source = binary.debug_info().source(origin.address, pieces);
+        let mut source = binary.debug_info().source(origin.address, pieces).unwrap_or_default();
         if source.language == Language::Unknown {
             source.language = symbols.likely_language(origin);
         }
-        source
+        Some(source)
+    }
+
+    /// gfortran inlines the program into the `main` that it writes for it.
+    fn inlined_program(&self) -> Option<Source> {
+        let binary = self.module.readable_binary()?;
+        let main = binary.symbols().containing(self.origin_address)?;
+        let program = binary.debug_info().inlined_source(main.address..main.end())?;
+        (program.language == Language::Fortran).then_some(program)
     }
 }

@@ -9,6 +9,7 @@ use object::{NativeEndian, StringTable};
 use once_cell::race::OnceBox;
 use rustc_hash::FxBuildHasher;
 
+use crate::dwarf::UnitRanges;
 use crate::names::{self, Language, SymbolName};
 
 #[derive(Clone, Copy)]
@@ -35,7 +36,8 @@ pub struct SymbolTable<'file> {
     by_stem: OnceBox<Vec<(u32, u32)>>,
     has_fortran: bool,
     /// `.debug_aranges`, if it is not compressed.
-    pub unit_ranges: &'file [u8],
+    unit_ranges: &'file [u8],
+    units: OnceBox<UnitRanges>,
 }
 
 impl<'file> SymbolTable<'file> {
@@ -132,6 +134,13 @@ impl<'file> SymbolTable<'file> {
         let is_private = entry.is_local() && entry.st_visibility() == elf::STV_DEFAULT;
         let is_source = !matches!(&*self.name_at(file), "" | "<artificial>");
         (is_private && is_source).then_some(file)
+    }
+
+    /// Whether two symbols come from one translation unit, if that is cheap to know.
+    #[inline(never)]
+    pub fn in_one_unit(&self, one: Symbol, other: Symbol) -> Option<bool> {
+        let units = self.units.get_or_init(|| Box::new(UnitRanges::listed_in(self.unit_ranges)));
+        units.find(one.address).map(|unit| units.find(other.address) == Some(unit))
     }
 
     /// A guess for a function without debug information.

@@ -2,24 +2,25 @@
 
 use std::ops::Range;
 
-use gimli::{DebugAranges, DebugInfoOffset, NativeEndian};
+use gimli::{DebugAranges, DebugInfoOffset, NativeEndian, Section};
 use once_cell::race::OnceBox;
 
+use super::Dwarf;
 use super::unit::Unit;
-use super::{Dwarf, Reader};
 
 pub struct UnitIndex<'file> {
     /// From `.debug_aranges`, which gcc writes and clang does not.
-    listed: Ranges,
+    listed: UnitRanges,
     /// From the first entry of each unit that is not listed.
-    unlisted: OnceBox<Ranges>,
+    unlisted: OnceBox<UnitRanges>,
     /// Every unit's offset, in order.
     units: Vec<(DebugInfoOffset, OnceBox<Option<Unit<'file>>>)>,
 }
 
-struct Ranges(Vec<(Range<u64>, DebugInfoOffset)>);
+/// The units' code, by address.
+pub struct UnitRanges(Vec<(Range<u64>, DebugInfoOffset)>);
 
-impl Ranges {
+impl UnitRanges {
     fn new(ranges: impl Iterator<Item = (Range<u64>, DebugInfoOffset)>) -> Self {
         let mut ranges: Vec<_> = ranges.filter(|(range, _)| is_code(range)).collect();
         // Every unit that used an inline function claims the one copy that the linker kept,
@@ -29,7 +30,17 @@ impl Ranges {
         Self(ranges)
     }
 
-    fn find(&self, address: u64) -> Option<DebugInfoOffset> {
+    /// Reads the section `.debug_aranges`.
+    pub fn listed_in(section: &[u8]) -> Self {
+        let mut headers = DebugAranges::new(section, NativeEndian).headers();
+        Self::new(std::iter::from_fn(move || headers.next().ok()?).flat_map(|header| {
+            let (mut entries, unit) = (header.entries(), header.debug_info_offset());
+            std::iter::from_fn(move || entries.next().ok()?)
+                .map(move |entry| (entry.range().begin..entry.range().end, unit))
+        }))
+    }
+
+    pub fn find(&self, address: u64) -> Option<DebugInfoOffset> {
         let after = self.0.partition_point(|(range, _)| range.start <= address);
         let (range, unit) = self.0[..after].last()?;
         range.contains(&address).then_some(*unit)
@@ -46,7 +57,7 @@ impl<'file> UnitIndex<'file> {
         let mut headers = dwarf.units();
         let units = std::iter::from_fn(|| headers.next().ok()??.debug_info_offset());
         Self {
-            listed: Ranges::new(listed_ranges(&dwarf.debug_aranges)),
+            listed: UnitRanges::listed_in(dwarf.debug_aranges.reader()),
             unlisted: OnceBox::new(),
             units: units.map(|offset| (offset, OnceBox::new())).collect(),
         }
@@ -68,7 +79,7 @@ impl<'file> UnitIndex<'file> {
         unit.get_or_init(|| Box::new(Unit::read(dwarf, *start))).as_ref()
     }
 
-    fn unlisted_ranges(&self, dwarf: &Dwarf<'file>) -> Ranges {
+    fn unlisted_ranges(&self, dwarf: &Dwarf<'file>) -> UnitRanges {
         let mut listed: Vec<_> = self.listed.0.iter().map(|(_, unit)| *unit).collect();
         listed.sort_unstable();
         let offsets = self.units.iter().map(|(offset, _)| *offset);
@@ -79,29 +90,6 @@ impl<'file> UnitIndex<'file> {
                 let ranges = std::iter::from_fn(move || ranges.next().ok()?);
                 Some(ranges.map(move |range| (range.begin..range.end, offset)))
             });
-        Ranges::new(ranges.flatten())
+        UnitRanges::new(ranges.flatten())
     }
-}
-
-fn listed_ranges(
-    section: &DebugAranges<Reader<'_>>,
-) -> impl Iterator<Item = (Range<u64>, DebugInfoOffset)> {
-    let mut headers = section.headers();
-    std::iter::from_fn(move || headers.next().ok()?).flat_map(|header| {
-        let (mut entries, unit) = (header.entries(), header.debug_info_offset());
-        std::iter::from_fn(move || entries.next().ok()?)
-            .map(move |entry| (entry.range().begin..entry.range().end, unit))
-    })
-}
-
-/// Whether the section `.debug_aranges` proves that two addresses are of different units.
-/// Allocates nothing.
-#[inline(never)]
-pub fn in_different_units(section: &[u8], one: u64, other: u64) -> bool {
-    let section = DebugAranges::new(section, NativeEndian);
-    let unit = |address| {
-        let mut ranges = listed_ranges(&section);
-        ranges.find(|(range, _)| is_code(range) && range.contains(&address)).map(|found| found.1)
-    };
-    unit(one) != unit(other)
 }

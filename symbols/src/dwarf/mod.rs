@@ -13,12 +13,13 @@ use gimli::{DebugInfoOffset, EndianSlice, NativeEndian, SectionId};
 use object::read::elf::ElfFile64;
 use object::{Object, ObjectSection};
 
-pub use index::in_different_units;
+pub use index::UnitRanges;
 
 use crate::SourceLine;
 use crate::names::Language;
 use declaration::Declaration;
 use index::UnitIndex;
+use subprograms::{InlinedCall, Subprogram, Subprograms};
 use unit::Unit;
 
 type Reader<'file> = EndianSlice<'file, NativeEndian>;
@@ -62,37 +63,69 @@ impl<'file> DebugInfo<'file> {
     }
 
     /// Describes the function that starts at `address` and whose code lies in `pieces`.
-    pub fn source(&self, address: u64, pieces: impl Iterator<Item = Range<u64>>) -> Source {
-        let Some(unit) = self.unit_for(address) else { return Source::default() };
+    pub fn source(&self, address: u64, pieces: impl Iterator<Item = Range<u64>>) -> Option<Source> {
+        let unit = self.unit_for(address)?;
         let subprogram = unit.subprograms(&self.dwarf).containing(address);
-        let declared = subprogram.map(|found| Declaration::of(self, unit, found.entry));
-        let declared = declared.unwrap_or_default();
+        let mut source = self.declared(unit, subprogram, address)?;
+        // Split debug information keeps to itself which lines are those of inlined callees.
+        if subprogram.is_some() || unit.raw.dwo_id.is_none() {
+            let last_lines = pieces.map(|piece| {
+                let unit = self.unit_for(piece.start)?;
+                let subprogram = unit.subprograms(&self.dwarf).containing(piece.start);
+                self.last_line(unit, piece, subprogram.map_or(&[], |it| &it.inlined), &source.file)
+            });
+            source.end_line = last_lines.fold(source.begin_line, Option::max);
+        }
+        Some(source)
+    }
+
+    /// Describes the function that is inlined into the one at `code`, if there is one.
+    pub fn inlined_source(&self, code: Range<u64>) -> Option<Source> {
+        let unit = self.unit_for(code.start)?;
+        let call = unit.subprograms(&self.dwarf).containing(code.start)?.inlined.first()?;
+        let callee = Subprograms::read_inlined(unit.raw.unit_ref(&self.dwarf), call.entry)?;
+        let mut source = self.declared(unit, Some(&callee), code.start)?;
+        source.end_line =
+            self.last_line(unit, code, &callee.inlined, &source.file).max(source.begin_line);
+        Some(source)
+    }
+
+    /// All but the end line.
+    fn declared(
+        &self,
+        unit: &Unit<'file>,
+        entry: Option<&Subprogram>,
+        address: u64,
+    ) -> Option<Source> {
+        let declared = entry.map(|it| Declaration::of(self, unit, it.entry)).unwrap_or_default();
         // Artificial functions, and all in the leanest debug information, have only a line table.
-        let begin = declared.file.zip(declared.line).or_else(|| {
+        let (file, line) = declared.file.zip(declared.line).or_else(|| {
             let row = unit.lines().first_from(address)?;
             Some((unit.file(&self.dwarf, row.file)?, row.line))
-        });
-        let Some((file, begin_line)) = begin else { return Source::default() };
+        })?;
         let language = match declared.language {
             Language::Unknown => Language::of_file(file),
             known => known,
         };
         let name = declared.name.filter(|_| language == Language::Fortran);
-        let last_lines = pieces.filter_map(|piece| self.last_line(piece, file));
-        Source {
-            name: name.map(|name| name.to_string_lossy().into_owned()),
+        let name = name.map(|name| name.to_string_lossy().into_owned());
+        Some(Source {
+            name,
             language,
             file: file.to_owned(),
-            begin_line: Some(begin_line),
-            end_line: Some(last_lines.fold(begin_line, u32::max)),
-        }
+            begin_line: Some(line),
+            end_line: None,
+        })
     }
 
     /// The last line in `file` of the code in `piece`, with inlined calls at their call sites.
-    fn last_line(&self, piece: Range<u64>, file: &str) -> Option<u32> {
-        let unit = self.unit_for(piece.start)?;
-        let subprogram = unit.subprograms(&self.dwarf).containing(piece.start);
-        let inlined = subprogram.map_or(&[][..], |found| &found.inlined);
+    fn last_line(
+        &self,
+        unit: &Unit<'file>,
+        piece: Range<u64>,
+        inlined: &[InlinedCall],
+        file: &str,
+    ) -> Option<u32> {
         let mut last = None;
         for row in unit.lines().within(piece) {
             let call = inlined[..inlined.partition_point(|call| call.range.start <= row.address)]

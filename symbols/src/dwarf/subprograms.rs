@@ -19,6 +19,7 @@ pub struct Subprogram {
 }
 
 pub struct InlinedCall {
+    pub entry: UnitOffset,
     pub range: Range<u64>,
     pub file: u32,
     pub line: u32,
@@ -32,9 +33,18 @@ pub struct Subprograms {
 
 impl Subprograms {
     pub fn read(unit: UnitRef<'_, Reader<'_>>) -> Self {
+        Self::read_from(unit, None)
+    }
+
+    /// The inlined call at `entry`, as if it were a function of its own.
+    pub fn read_inlined(unit: UnitRef<'_, Reader<'_>>, entry: UnitOffset) -> Option<Subprogram> {
+        Self::read_from(unit, Some(entry)).all.into_iter().next()
+    }
+
+    fn read_from(unit: UnitRef<'_, Reader<'_>>, start: Option<UnitOffset>) -> Self {
         let mut found = Self::default();
         // What comes before any damage is still of use.
-        _ = found.scan(unit);
+        _ = found.scan(unit, start);
         found.by_address.sort_unstable_by_key(|(range, _)| range.start);
         for subprogram in &mut found.all {
             subprogram.inlined.sort_unstable_by_key(|call| call.range.start);
@@ -48,8 +58,12 @@ impl Subprograms {
         range.contains(&address).then(|| &self.all[*index])
     }
 
-    fn scan(&mut self, unit: UnitRef<'_, Reader<'_>>) -> gimli::Result<()> {
-        let mut entries = unit.entries_raw(None)?;
+    fn scan(
+        &mut self,
+        unit: UnitRef<'_, Reader<'_>>,
+        start: Option<UnitOffset>,
+    ) -> gimli::Result<()> {
+        let mut entries = unit.entries_raw(start)?;
         let mut entry = Entry::null();
         // The depths of the functions around the current entry, with their places in `all`.
         // An inlined call has no place, so that the calls inlined into it are passed over.
@@ -60,7 +74,12 @@ impl Subprograms {
             while scopes.last().is_some_and(|scope| scope.0 >= depth) {
                 scopes.pop();
             }
-            match (abbreviation.tag(), scopes.last().and_then(|scope| scope.1)) {
+            let tag = if Some(offset) == start {
+                constants::DW_TAG_subprogram
+            } else {
+                abbreviation.tag()
+            };
+            match (tag, scopes.last().and_then(|scope| scope.1)) {
                 (constants::DW_TAG_subprogram, _) if has_code(abbreviation) => {
                     read_attributes(&mut entries, abbreviation, &mut entry)?;
                     let index = self.all.len();
@@ -72,7 +91,12 @@ impl Subprograms {
                     read_attributes(&mut entries, abbreviation, &mut entry)?;
                     let file = number(&entry, constants::DW_AT_call_file).unwrap_or(0);
                     let line = number(&entry, constants::DW_AT_call_line).unwrap_or(0);
-                    let calls = ranges(unit, &entry).map(|range| InlinedCall { range, file, line });
+                    let calls = ranges(unit, &entry).map(|range| InlinedCall {
+                        entry: offset,
+                        range,
+                        file,
+                        line,
+                    });
                     self.all[caller].inlined.extend(calls);
                     scopes.push((depth, None));
                 }

@@ -1,9 +1,15 @@
 //! From symbols to the names that authors wrote.
 
+mod cxx;
 mod fortran;
 mod suffixes;
+#[cfg(test)]
+mod tests;
 
 pub use suffixes::{FunctionKind, SymbolName, stem};
+
+/// The symbol of a Fortran main program.
+pub const FORTRAN_PROGRAM: &str = "MAIN__";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Language {
@@ -31,12 +37,16 @@ impl Language {
 /// The name to show for `symbol`, whose debug information may call it `declared`.
 pub fn readable(symbol: &str, language: Language, declared: Option<&str>) -> String {
     let name = match symbol.starts_with("_Z") {
-        true => demangle(symbol),
+        true => cxx::demangle(symbol),
         false => fortran::readable(symbol, language, declared),
     };
     name.unwrap_or_else(|| symbol.to_owned())
 }
 
-fn demangle(symbol: &str) -> Option<String> {
-    cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok()
+/// Whether no function of another source file can have this symbol.
+pub fn is_unique(symbol: &str) -> bool {
+    // C++ marks a static function with an L before the length of its name.
+    let is_marked = |pair: &[u8]| pair[0] == b'L' && pair[1].is_ascii_digit();
+    let is_static = symbol.contains("_GLOBAL__N") || symbol.as_bytes().windows(2).any(is_marked);
+    (symbol.starts_with("_Z") && !is_static) || symbol.contains("_MOD_")
 }

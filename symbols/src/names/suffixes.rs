@@ -40,7 +40,9 @@ pub struct SymbolName<'a> {
     /// What tells this function from a static one of the same name.
     rename: &'a str,
     has_clone_suffix: bool,
-    pub is_cold: bool,
+    /// The symbol of the code that this is the rarely run rest of, else the symbol itself.
+    body: &'a str,
+    is_cold: bool,
     pub kind: FunctionKind,
 }
 
@@ -48,10 +50,15 @@ impl<'a> SymbolName<'a> {
     pub fn parse(symbol: &'a str) -> Self {
         let base = symbol.split_once('@').map_or(symbol, |(unversioned, _)| unversioned);
         let kind = FunctionKind::Whole;
-        let mut name = Self { base, rename: "", has_clone_suffix: false, is_cold: false, kind };
+        let (rename, has_clone_suffix, is_cold) = ("", false, false);
+        let mut name = Self { base, rename, has_clone_suffix, body: base, is_cold, kind };
         while name.take_suffix() {}
         if let Some(procedure) = entry_master(name.base) {
             (name.base, name.has_clone_suffix, name.kind) = (procedure, true, FunctionKind::Part);
+        }
+        if name.base == super::FORTRAN_PROGRAM {
+            // Of the `main` that calls it.
+            name.kind = FunctionKind::Part;
         }
         if is_outlined(name.base) {
             name.kind = FunctionKind::Outlined;
@@ -60,17 +67,22 @@ impl<'a> SymbolName<'a> {
     }
 
     fn take_suffix(&mut self) -> bool {
-        let unnumbered = without_number(self.base);
+        let mut unnumbered = without_number(self.base);
+        if without_number(unnumbered).ends_with(".sse4") {
+            unnumbered = without_number(unnumbered);
+        }
         let Some((rest, word)) = unnumbered.rsplit_once('.') else { return false };
-        // gfortran puts a dot between module and submodule.
-        if rest.is_empty() || word.contains("_MOD_") || entry_master(self.base) == Some(word) {
+        let is_suffix = without_module(unnumbered).contains('.');
+        if rest.is_empty() || !is_suffix || entry_master(self.base) == Some(word) {
             return false;
         }
         if RENAMES.contains(&word) {
             self.rename = &self.base[rest.len()..];
         } else if CLONES.contains(&word) || TARGETS.iter().any(|start| word.starts_with(start)) {
             self.has_clone_suffix = true;
-            self.is_cold |= word == "cold";
+            if word == "cold" {
+                (self.body, self.is_cold) = (rest, true);
+            }
             if word == "part" {
                 self.kind = FunctionKind::Part;
             }
@@ -83,6 +95,14 @@ impl<'a> SymbolName<'a> {
 
     pub fn is_clone(&self) -> bool {
         self.has_clone_suffix
+    }
+
+    pub fn is_cold(&self) -> bool {
+        self.is_cold
+    }
+
+    pub fn same_body(&self, other: &Self) -> bool {
+        self.body == other.body
     }
 
     pub fn same_function(&self, other: &Self) -> bool {
@@ -101,12 +121,17 @@ impl<'a> SymbolName<'a> {
 /// The beginning that all pieces of a function have in common.
 pub fn stem(symbol: &str) -> &str {
     let symbol = entry_master(symbol).unwrap_or(symbol);
-    let symbol = symbol
-        .split_once("_MOD_")
-        .filter(|_| symbol.starts_with("__"))
-        .map_or(symbol, |(_, name)| name);
-    let symbol = symbol.split_once('.').map_or(symbol, |(stem, _)| stem);
-    symbol.split_once('@').map_or(symbol, |(stem, _)| stem)
+    let name = without_module(symbol);
+    let suffixes = name.find(['.', '@']).map_or(0, |start| name.len() - start);
+    &symbol[..symbol.len() - suffixes]
+}
+
+/// gfortran puts a dot between module and submodule, which starts no suffix.
+fn without_module(symbol: &str) -> &str {
+    symbol
+        .strip_prefix("__")
+        .and_then(|rest| rest.split_once("_MOD_"))
+        .map_or(symbol, |(_, name)| name)
 }
 
 fn is_number(text: &str) -> bool {
@@ -127,7 +152,7 @@ fn is_outlined(symbol: &str) -> bool {
     const MARKS: [&str; 6] =
         ["._omp_fn.", "._omp_cpyfn.", ".omp_", ".omp.", ".DIR.OMP.", "._loopfn."];
     const STARTS: [&str; 4] = ["__omp_offloading_", "__omp_outlined__", "_omp_reduction_", ".red_"];
-    MARKS.iter().any(|mark| symbol.contains(mark))
+    MARKS.iter().any(|mark| without_module(symbol).contains(mark))
         || STARTS.iter().any(|start| symbol.starts_with(start))
         || (symbol.starts_with("L_") && symbol.contains("__par_"))
 }
