@@ -48,7 +48,7 @@ lint: $(PYTHON_TOOLS)/ready
 
 ## PEER=<prefix of a Score-P installation> runs the same programs beside it.
 bench:
-	@scripts/install-packages demo
+	@scripts/install-packages bench
 	@$(MAKE) --no-print-directory stage
 	$(CARGO) bench --workspace --exclude tactus-tests --bench '*'
 	PEER='$(PEER)' $(CARGO) bench --package tactus-tests --bench programs

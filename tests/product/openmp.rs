@@ -91,16 +91,13 @@ fn fortran() {
         let tree = scratch.measure("./app").tree();
         let constructs: Vec<_> =
             tree.lines().filter_map(|line| line.trim().strip_prefix("!$omp ")).collect();
-        let kinds: Vec<_> = constructs.iter().filter_map(|it| it.split(" @").next()).collect();
-        assert_eq!(
-            kinds,
-            ["parallel", "implicit barrier", "barrier", "implicit barrier"],
-            "{tree}"
-        );
-        assert_eq!(
-            [constructs[0], constructs[2]],
-            ["parallel @teams.f90:6 2", "barrier @teams.f90:13 2"]
-        );
+        let expected = [
+            "parallel @teams.f90:5 2",
+            "implicit barrier @teams.f90:11 2",
+            "barrier @teams.f90:13 2",
+            "implicit barrier @teams.f90:15 2",
+        ];
+        assert_eq!(constructs, expected);
     }
 }
 

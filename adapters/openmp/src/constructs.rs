@@ -6,7 +6,9 @@ use tactus_core::Thread;
 use tactus_core::arch::CALL_SIZES;
 use tactus_core::definitions::define_region_lazily;
 use tactus_sdk::{Paradigm, Region, RegionId, RegionKind};
-use tactus_symbols::{CodeAddress, Function};
+use tactus_symbols::{CodeAddress, Function, SourceLine};
+
+use crate::fortran::Directives;
 
 /// A construct, and what the address that it is known by points to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,6 +21,8 @@ pub(crate) enum Construct {
     Parallel,
     Barrier,
     ImplicitBarrier,
+    /// GCC's call for the end of a dynamic loop or of sections.
+    EndOfWorksharing,
     /// GCC makes the same call for a `barrier` directive and for the end of a static loop.
     EitherBarrier,
 }
@@ -48,7 +52,11 @@ impl Construct {
         let (body, code) = (Function::containing(address), CodeAddress::new(address));
         define_region_lazily(move || {
             let place = body.map(|body| body.describe()).and_then(|body| {
-                let (first, last) = (body.begin_line?, body.end_line.or(body.begin_line)?);
+                let (mut first, mut last) = (body.begin_line?, body.end_line.or(body.begin_line)?);
+                if let Some(directives) = Directives::of_file(&body.file) {
+                    first = directives.start_of_parallel(first).unwrap_or(first);
+                    last = directives.end_of_parallel(last.max(first + 1)).unwrap_or(last);
+                }
                 let begin_line = if self == Self::ParallelBody { first } else { last };
                 Some(Place { file: body.file, begin_line, end_line: last })
             });
@@ -58,25 +66,64 @@ impl Construct {
 
     fn define_by_call(self, return_address: usize) -> RegionId {
         let before = |bytes| CodeAddress::new(return_address.saturating_sub(bytes));
-        let (call, possible_starts) = (before(1), CALL_SIZES.map(before));
+        let site =
+            CallSite { call: before(1), after: before(0), possible_starts: CALL_SIZES.map(before) };
         define_region_lazily(move || {
-            let line = call.as_ref().and_then(CodeAddress::line);
-            // A directive's call has a source line of its own. The one that ends a loop has none.
-            let is_implicit = self == Self::EitherBarrier
-                && line.is_some()
-                && !possible_starts.iter().flatten().any(CodeAddress::starts_line);
-            let kind = if is_implicit { RegionKind::ImplicitBarrier } else { self.kind() };
-            let place =
-                line.map(|it| Place { file: it.file, begin_line: it.line, end_line: it.line });
-            describe(kind, place, call)
+            let Some(source) = site.call.as_ref().and_then(CodeAddress::line) else {
+                return describe(self.kind(), None, site.call);
+            };
+            let (kind, line) = match self {
+                Self::EitherBarrier | Self::EndOfWorksharing => site.gccs_barrier(self, &source),
+                _ => (self.kind(), source.line),
+            };
+            describe(
+                kind,
+                Some(Place { file: source.file, begin_line: line, end_line: line }),
+                site.call,
+            )
         })
     }
 
     fn kind(self) -> RegionKind {
         match self {
             Self::ParallelBody | Self::Parallel => RegionKind::Parallel,
-            Self::EndOfParallelBody | Self::ImplicitBarrier => RegionKind::ImplicitBarrier,
+            Self::EndOfParallelBody | Self::ImplicitBarrier | Self::EndOfWorksharing => {
+                RegionKind::ImplicitBarrier
+            }
             Self::Barrier | Self::EitherBarrier => RegionKind::Barrier,
+        }
+    }
+}
+
+/// The code around a call of the runtime.
+struct CallSite {
+    call: Option<CodeAddress>,
+    after: Option<CodeAddress>,
+    possible_starts: [Option<CodeAddress>; CALL_SIZES.len()],
+}
+
+impl CallSite {
+    /// The kind and the line of a barrier, given the line that the debug information has for it.
+    fn gccs_barrier(&self, construct: Construct, source: &SourceLine) -> (RegionKind, u32) {
+        let (is_directive, end_of_construct) = match Directives::of_file(&source.file) {
+            Some(fortran) => {
+                (fortran.is_barrier(source.line), fortran.end_of_worksharing(source.line))
+            }
+            None if self.possible_starts.iter().flatten().any(CodeAddress::starts_line) => {
+                (true, None)
+            }
+            // A call with no line of its own has that of whatever code was put before it. The
+            // statement after it is the one that follows the construct.
+            None => {
+                let next = self.after.as_ref().and_then(CodeAddress::line);
+                let next = next.filter(|next| next.file == source.file && next.line > source.line);
+                (false, next.map(|next| next.line - 1))
+            }
+        };
+        if is_directive && construct == Construct::EitherBarrier {
+            (RegionKind::Barrier, source.line)
+        } else {
+            (RegionKind::ImplicitBarrier, end_of_construct.unwrap_or(source.line))
         }
     }
 }

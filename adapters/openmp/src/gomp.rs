@@ -62,10 +62,10 @@ entry_points! {
     GOMP_parallel_loop_maybe_nonmonotonic_runtime(7): Meaning::Parallel,
     GOMP_barrier(0): Meaning::Barrier(Construct::EitherBarrier),
     GOMP_barrier_cancel(0): Meaning::Barrier(Construct::EitherBarrier),
-    GOMP_loop_end(0): Meaning::Barrier(Construct::ImplicitBarrier),
-    GOMP_loop_end_cancel(0): Meaning::Barrier(Construct::ImplicitBarrier),
-    GOMP_sections_end(0): Meaning::Barrier(Construct::ImplicitBarrier),
-    GOMP_sections_end_cancel(0): Meaning::Barrier(Construct::ImplicitBarrier),
+    GOMP_loop_end(0): Meaning::Barrier(Construct::EndOfWorksharing),
+    GOMP_loop_end_cancel(0): Meaning::Barrier(Construct::EndOfWorksharing),
+    GOMP_sections_end(0): Meaning::Barrier(Construct::EndOfWorksharing),
+    GOMP_sections_end_cancel(0): Meaning::Barrier(Construct::EndOfWorksharing),
 }
 
 static THREAD_NUMBER: RealFunction = RealFunction::new(c"omp_get_thread_num");

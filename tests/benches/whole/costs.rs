@@ -1,0 +1,98 @@
+//! What one event costs, from programs that time themselves (`programs/timing.h`).
+
+use crate::builds::{Bench, MPIRUN, ROUNDS};
+use crate::table::{against_plain, heading, median, row};
+
+const SOURCES: &str = "tests/benches/programs";
+
+/// Times in nanoseconds.
+struct Timing {
+    unit: f64,
+    two_reads: f64,
+}
+
+struct Case<'a> {
+    name: &'a str,
+    launcher: &'a str,
+    argument: &'a str,
+    /// The beginnings of the names of the regions that are timed.
+    regions: &'a [&'a str],
+    /// How many threads or ranks visit them.
+    locations: f64,
+}
+
+impl Case<'_> {
+    fn run(&self, bench: &Bench) {
+        if !bench.wants(self.name) {
+            return;
+        }
+        let results = bench.in_rounds(ROUNDS, |column| {
+            let output =
+                bench.command(self.launcher, column, self.argument).output().expect("it runs");
+            let printed = String::from_utf8_lossy(&output.stdout);
+            let numbers: Vec<f64> = printed.split_whitespace().flat_map(str::parse).collect();
+            let [unit, two_reads, units] = numbers[..] else { panic!("{}: {output:?}", self.name) };
+            let is_timed = |name: &str| self.regions.iter().any(|region| name.starts_with(region));
+            if let Some(recorded) = bench.visits(column, is_timed) {
+                // A program may make one more such call while it sets up.
+                let extra = recorded - units * self.locations;
+                assert!(
+                    (0.0..=self.locations).contains(&extra),
+                    "{}: {recorded} visits",
+                    self.name
+                );
+            }
+            Timing { unit, two_reads }
+        });
+        let of_plain = |field: fn(&Timing) -> f64| {
+            median(&mut results[0].iter().map(field).collect::<Vec<_>>())
+        };
+        let (unit, two_reads) = (of_plain(|it| it.unit), of_plain(|it| it.two_reads));
+        let added = |it: &Timing, plain: &Timing| it.unit - plain.unit;
+        row(&format!("{}: ns over {unit:.1}", self.name), 1, against_plain(&results, added));
+        let in_reads = against_plain(&results, |it, plain| added(it, plain) / it.two_reads);
+        row(&format!("  in pairs of clock reads of {two_reads:.1} ns"), 2, in_reads);
+    }
+}
+
+pub fn of_visits(bench: &Bench) {
+    heading(bench, "Added to a function call");
+    bench.build("gcc", &format!("{SOURCES}/visits.c -pthread"));
+    for (argument, name, locations) in [
+        ("flat", "visit", 1.0),
+        ("deep", "visit at depth 90", 1.0),
+        ("wide", "visit among 1,000 siblings", 1.0),
+        ("threads", "visit on two threads", 2.0),
+    ] {
+        Case { name, launcher: "", argument, regions: &["timed"], locations }.run(bench);
+    }
+}
+
+pub fn of_mpi_calls(bench: &Bench) {
+    heading(bench, "Added to an MPI call");
+    bench.build("mpicc", &format!("{SOURCES}/calls.c"));
+    let cases: [(_, _, &[_], u32); 5] = [
+        ("rank", "MPI_Comm_rank", &["MPI_Comm_rank"], 1),
+        ("send", "MPI_Send and MPI_Recv, to itself", &["MPI_Send", "MPI_Recv"], 1),
+        (
+            "requests",
+            "MPI_Irecv, MPI_Isend and MPI_Waitall",
+            &["MPI_Irecv", "MPI_Isend", "MPI_Waitall"],
+            1,
+        ),
+        ("allreduce", "MPI_Allreduce, one rank", &["MPI_Allreduce"], 1),
+        ("ping-pong", "MPI ping-pong of 8 bytes, one way", &["MPI_Send", "MPI_Recv"], 2),
+    ];
+    for (argument, name, regions, ranks) in cases {
+        let launcher = &format!("{MPIRUN} -n {ranks}");
+        Case { name, launcher, argument, regions, locations: ranks.into() }.run(bench);
+    }
+}
+
+pub fn of_parallel_regions(bench: &Bench) {
+    heading(bench, "Added to a parallel region");
+    bench.build("gcc", &format!("{SOURCES}/regions.c -fopenmp"));
+    let name = "empty parallel region of two threads";
+    Case { name, launcher: "", argument: "", regions: &["!$omp parallel"], locations: 2.0 }
+        .run(bench);
+}

@@ -1,0 +1,20 @@
+//! Whole programs, built plain, with Tactus, and with the Score-P that `PEER` names.
+//!
+//! Arguments choose rows by a word of their name. `docs/performance.md` explains the method.
+
+mod builds;
+mod costs;
+mod runs;
+mod table;
+
+use builds::Bench;
+
+fn main() {
+    let words = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let bench = Bench::new(words);
+    costs::of_visits(&bench);
+    costs::of_mpi_calls(&bench);
+    costs::of_parallel_regions(&bench);
+    runs::of_an_empty_program(&bench);
+    runs::of_the_example(&bench);
+}
