@@ -23,7 +23,7 @@ fn part(rank: usize, threads: usize, path_count: usize) -> Part {
     }
     let row = |&path| (0..threads as u32).map(move |location| (path, location));
     let cell = |(path, location)| Cell { path, location, value: Value::Double(1.) };
-    for name in ["a", "b", "c", "d"] {
+    for name in ["visits", "time", "min_time", "max_time"] {
         let metric = job::metric(name, MetricKind::Inclusive, ValueType::Double);
         part.series.push(Series { metric, cells: paths.iter().flat_map(row).map(cell).collect() });
     }

@@ -29,6 +29,7 @@ impl Rows for Numbered<'_> {
             for location in 0..self.definitions.locations.len() {
                 let number = number(metric, node, location);
                 let value = match value_type {
+                    _ if !self.present[node] => Value::absent(value_type),
                     ValueType::Unsigned(_) => Value::Unsigned(number),
                     ValueType::Signed(_) => Value::Signed(number as i64),
                     ValueType::TauAtomic => Value::Tuple(Box::new(Tuple::of(number as f64))),
@@ -174,5 +175,5 @@ fn a_metric_without_rows_has_no_members() {
     write(&mut bytes, definitions, &mut Numbered { definitions, present: &[false; 2] }).unwrap();
     let mut archive = tar::Archive::new(bytes.as_slice());
     let members = archive.entries().unwrap().map(|it| it.unwrap().path_bytes().into_owned());
-    assert_eq!(members.collect::<Vec<_>>(), [&b"remapping.spec"[..], b"anchor.xml"]);
+    assert_eq!(members.collect::<Vec<_>>(), [b"anchor.xml"]);
 }

@@ -8,7 +8,7 @@ mod value;
 
 use std::io::{self, Write};
 
-use super::{Definitions, MetricKind};
+use super::{Definitions, MetricKind, ValueType};
 use archive::Archive;
 pub use tree::Tree;
 pub use value::Value;
@@ -16,10 +16,11 @@ pub use value::Value;
 /// Where the values of a profile come from. Metrics and call nodes go by their positions in the
 /// [`Definitions`].
 pub trait Rows {
-    /// Whether a metric has values at a call node. Other rows are left out, and read as zero.
+    /// Whether a metric has values at a call node. Other rows may be left out, and read as zero.
     fn has(&self, metric: usize, call_node: usize) -> bool;
 
-    /// Writes a row for each call node: for each location in turn, one [`Value::encode`].
+    /// Writes a row for each call node: for each location in turn, one [`Value::encode`]. A
+    /// row without values is all [`Value::absent`].
     fn write(&mut self, metric: usize, call_nodes: &[usize], out: &mut dyn Write)
     -> io::Result<()>;
 }
@@ -27,7 +28,9 @@ pub trait Rows {
 /// Writes a whole `.cubex` file.
 pub fn write(out: impl Write, definitions: &Definitions, rows: &mut impl Rows) -> io::Result<()> {
     let mut archive = Archive::new(out);
-    archive.add_text("remapping.spec", remapping::write)?;
+    if remapping::can_split(&definitions.metrics, "time") {
+        archive.add_text("remapping.spec", |out| remapping::write(out, &definitions.metrics))?;
+    }
 
     let call_tree = Tree::new(definitions.call_nodes.iter().map(|node| node.parent));
     for (id, metric) in definitions.metrics.iter().enumerate() {
@@ -36,12 +39,16 @@ pub fn write(out: impl Write, definitions: &Definitions, rows: &mut impl Rows) -
             MetricKind::Exclusive => call_tree.pre_order().collect(),
             MetricKind::Simple | MetricKind::Derived => (0..definitions.call_nodes.len()).collect(),
         };
-        let (positions, call_nodes): (Vec<u32>, Vec<usize>) =
-            (0..).zip(order).filter(|&(_, call_node)| rows.has(id, call_node)).unzip();
-        // pycubexr rejects an index without rows.
-        if positions.is_empty() {
+        // pycubexr rejects an index without rows, and fails on a gap in any but plain numbers.
+        if !order.iter().any(|&node| rows.has(id, node)) {
             continue;
         }
+        let needs_all_rows = matches!(
+            metric.value_type,
+            ValueType::MinDouble | ValueType::MaxDouble | ValueType::TauAtomic
+        );
+        let (positions, call_nodes): (Vec<u32>, Vec<usize>) =
+            (0..).zip(order).filter(|&(_, node)| needs_all_rows || rows.has(id, node)).unzip();
 
         const DATA: &[u8] = b"CUBEX.DATA";
         let row_size = Value::width(&metric.value_type)? * definitions.locations.len();

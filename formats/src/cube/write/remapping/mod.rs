@@ -8,16 +8,25 @@ mod hierarchy;
 use std::io::{self, Write};
 
 use super::tree::{Step, Tree};
+use crate::cube::{Metric, ValueType};
 use hierarchy::{Claim, Entry, FAMILIES, HIERARCHY, Source};
 
 /// `cube_remap2 -s` adds the time of idle threads to `time`.
 const BUSY_TIME: &str = "( metric::time(e) - metric::omp_idle_threads(e) )";
 
-pub(super) fn write(out: &mut dyn Write) -> io::Result<()> {
+/// Whether the profile has a metric that can be split: `cube_remap2` makes nonsense of tuples.
+pub(super) fn can_split(metrics: &[Metric], name: &str) -> bool {
+    metrics.iter().any(|it| it.unique_name == name && it.value_type != ValueType::TauAtomic)
+}
+
+pub(super) fn write(out: &mut dyn Write, metrics: &[Metric]) -> io::Result<()> {
+    let has_bytes = can_split(metrics, "bytes_sent");
     let tree = Tree::new((0..HIERARCHY.len()).map(parent));
     writeln!(out, "<doc>\n<mirrors>\n</mirrors>\n</doc>\n<metrics>")?;
     for step in tree.walk() {
         match step {
+            Step::Enter(index) | Step::Leave(index)
+                if !has_bytes && is_bytes(&HIERARCHY[index]) => {}
             Step::Enter(index) => {
                 open_metric(out, &HIERARCHY[index])?;
                 if HIERARCHY[index].name == "execution" {
@@ -38,6 +47,10 @@ fn is_time(entry: &&Entry) -> bool {
     matches!(entry.source, Source::Time(_))
 }
 
+fn is_bytes(entry: &Entry) -> bool {
+    entry.name.starts_with("bytes")
+}
+
 fn open_metric(out: &mut dyn Write, entry: &Entry) -> io::Result<()> {
     let Entry { name, title, source, .. } = entry;
     let mark = |name| format!("${{{name}}}[${{calculation::callpath::id}}]");
@@ -56,7 +69,7 @@ fn open_metric(out: &mut dyn Write, entry: &Entry) -> io::Result<()> {
     };
     let (value_type, unit) = match *name {
         "visits" => ("INTEGER", "occ"),
-        _ if name.starts_with("bytes") => ("INTEGER", "bytes"),
+        _ if is_bytes(entry) => ("INTEGER", "bytes"),
         _ => ("FLOAT", "sec"),
     };
     writeln!(out, "<metric{attribute}>\n<disp_name>{title}</disp_name>")?;
