@@ -1,8 +1,11 @@
 //! Tiny real programs, built and run as a user would, with the results that they must give.
 
 mod call_trees;
+mod driver;
 mod endings;
 mod experiment;
 mod mpi;
+mod names;
 mod openmp;
+mod profile;
 mod settings;
