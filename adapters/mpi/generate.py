@@ -98,7 +98,14 @@ SPECIAL = {
     "Comm_set_attr|Attr_put": "SetAttribute",
     "Comm_delete_attr|Attr_delete": "DeleteAttribute",
     "Request_free": "FreeRequest",
+    "Cancel": "Cancel",
 }
+
+# These get a handler of their own, compiled with their row as a constant.
+FREQUENT = (
+    "Send|Recv|Isend|Irecv|Sendrecv|Iprobe|Wait(all|any)?|Test(all|any)?"
+    "|Barrier|Bcast|Reduce|Allreduce|Comm_rank|Comm_size"
+)
 
 
 def look_up(table: dict[str, str], name: str) -> str | None:
@@ -232,9 +239,10 @@ class Function:
     def row(self, index: int) -> str:
         """The function's line in the table."""
         groups = look_up(GROUPS, self.stem) or sys.exit(f"MPI_{self.name} is in no group")
+        handler = f"handle_one::<{index}>" if re.fullmatch(FREQUENT, self.name) else "handle"
         return (
-            f"    {index} MPI_{self.name} PMPI_{self.name}: {len(self.parameters)}, {groups}, "
-            f"{look_up(KINDS, self.stem)}, {self.semantics()};\n"
+            f"    {index} MPI_{self.name} PMPI_{self.name}: {handler}, {len(self.parameters)}, "
+            f"{groups}, {look_up(KINDS, self.stem)}, {self.semantics()};\n"
         )
 
 
@@ -260,7 +268,7 @@ def source() -> str:
     return (
         "//! Written by `generate.py`: change that, not this.\n"
         "//!\n"
-        "//! A row has a function's index, names, arity, groups, kind and semantics.\n\n"
+        "//! A row has a function's index, names, handler, arity, groups, kind and semantics.\n\n"
         f"crate::function::table! {{\n{rows}}}\n"
     )
 

@@ -242,6 +242,23 @@ fn finalize_looks_real_and_the_work_after_it_is_measured() {
 }
 
 #[test]
+fn a_library_may_initialise_mpi_before_we_have_started() {
+    for mpi in MPIS {
+        let scratch = Scratch::new();
+        scratch.write(
+            "early.c",
+            "#include <mpi.h>\n__attribute__((constructor)) void early(void) { MPI_Init(0, 0); }",
+        );
+        scratch.write("app.c", "#include <mpi.h>\nint main(void) { return MPI_Finalize(); }");
+        scratch.quietly(&format!("{} -shared -fPIC early.c -o libearly.so", mpi.cc));
+        scratch
+            .quietly(&format!("scorep {} app.c -Wl,--no-as-needed ./libearly.so -o app", mpi.cc));
+        let run = scratch.measure(&format!("{} -n 2 ./app", mpi.run));
+        assert_eq!(run.row("visits", "main/MPI_Finalize"), [1.0, 1.0]);
+    }
+}
+
+#[test]
 fn a_job_without_finalize_ends_and_says_why_it_has_no_profile() {
     let outcome =
         build(MPICH.cc, "finalize.c", "-O2").run(&format!("{} -n 1 ./app never", MPICH.run));

@@ -12,7 +12,7 @@ use crate::library::Library;
 pub type Position = u8;
 
 /// Where a number of elements is: one for all peers or an array, of `int` or of `MPI_Count`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Count {
     Int(Position),
     Large(Position),
@@ -21,7 +21,7 @@ pub enum Count {
 }
 
 /// Where a datatype is: one for all peers, or an array.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Datatype {
     Type(Position),
     Types(Position),
@@ -38,6 +38,18 @@ pub struct Payload {
 impl Payload {
     pub const fn new(address: Position, count: Count, datatype: Datatype) -> Self {
         Self { address, count, datatype }
+    }
+
+    /// Whether every peer's part has the same size.
+    #[inline(always)]
+    pub fn is_uniform(self) -> bool {
+        matches!((self.count, self.datatype), (Count::Int(_) | Count::Large(_), Datatype::Type(_)))
+    }
+
+    /// Whether the same arguments give the sizes of both.
+    #[inline(always)]
+    pub fn is_as_large_as(self, other: Self) -> bool {
+        (self.count, self.datatype) == (other.count, other.datatype)
     }
 }
 
@@ -97,7 +109,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// The size of the buffer's parts for some peers.
-    #[inline]
+    #[inline(always)]
     pub fn bytes_for_each(self, payload: Payload, peers: Range<usize>) -> u64 {
         let elements = match (payload.count, payload.datatype) {
             (_, Datatype::Types(_)) => {

@@ -10,6 +10,7 @@ use crate::groups::Groups;
 use crate::requests::{Completion, Requests};
 
 /// A function of MPI's C interface.
+#[derive(Clone, Copy)]
 pub struct Function {
     /// `PMPI_Send`, with a closing zero.
     pub profiling_name: &'static str,
@@ -21,6 +22,7 @@ pub struct Function {
 }
 
 /// What a wrapper does besides timing its call.
+#[derive(Clone, Copy)]
 pub enum Semantics {
     Plain,
     Message(Message),
@@ -30,6 +32,7 @@ pub enum Semantics {
     Start(Requests),
     Completion(Completion),
     FreeRequest,
+    Cancel,
     Init,
     InitSession,
     IsInitialized,
@@ -68,12 +71,13 @@ impl Function {
 /// with the next number.
 macro_rules! table {
     ($($index:literal $name:ident $profiling:ident:
-        $arity:literal, $groups:expr, $kind:ident, $semantics:expr;)*) => {
+        $handler:path, $arity:literal, $groups:expr, $kind:ident, $semantics:expr;)*) => {
         use $crate::arguments::{Count::*, Datatype::*, Payload};
         use $crate::bytes::{Collective, Half, Message, Pattern};
         use $crate::function::{Function, Mode::*, Semantics::*};
         use $crate::groups::*;
         use $crate::requests::{Completion, Requests::*, Which::*};
+        use $crate::wrapper::{handle, handle_one};
 
         pub const COUNT: usize = [$($index),*].len();
 
@@ -86,8 +90,8 @@ macro_rules! table {
         }),*];
 
         $(
-            tactus_core::interpose!($crate::wrapper::handle, 2 * $index => $name);
-            tactus_core::interpose!($crate::wrapper::handle, 2 * $index + 1 => $profiling);
+            tactus_core::interpose!($handler, 2 * $index => $name);
+            tactus_core::interpose!($handler, 2 * $index + 1 => $profiling);
         )*
     };
 }

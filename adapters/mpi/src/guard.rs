@@ -4,6 +4,7 @@
 //! held only from deeper on the stack, and while two words of the holder's frames are unchanged.
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::ptr;
 
 use tactus_core::Call;
@@ -44,39 +45,45 @@ fn is_held_above(stack_pointer: usize) -> bool {
         && word(holder.witness) == holder.witnessed
 }
 
-/// Holds the guard during the work for a call of the program's.
+/// Room for the word that shows that a holder's frame is still there.
+#[derive(Default)]
+pub struct Mark(Cell<usize>);
+
+/// The guard is held until this is dropped.
+pub struct Held<'a> {
+    holder: *const Cell<Holder>,
+    mark: PhantomData<&'a Mark>,
+}
+
+impl Drop for Held<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: the variable has no destructor, and lasts as long as its thread.
+        unsafe { (*self.holder).set(Holder::NONE) };
+    }
+}
+
+/// Holds the guard for a call of the program's. The mark is a local variable of the wrapper's.
 #[inline(always)]
-pub fn hold<R>(stack_pointer: usize, return_address: usize, work: impl FnOnce() -> R) -> R {
-    hold_with(Some((stack_pointer, return_address)), work)
+pub fn hold<'a>(mark: &'a Mark, call: &Call) -> Held<'a> {
+    hold_with(mark, Some((call.stack_pointer(), call.return_address())))
 }
 
 /// Holds the guard, unless it is held already, during MPI calls of our own.
+#[inline(never)]
 pub fn cover<R>(work: impl FnOnce() -> R) -> R {
-    #[inline(never)]
-    fn is_held() -> bool {
-        let here = 0usize;
-        is_held_above(ptr::from_ref(&here).addr())
-    }
-    if is_held() { work() } else { hold_with(None, work) }
+    let mark = Mark::default();
+    let _guard = (!is_held_above(mark.0.as_ptr().addr())).then(|| hold_with(&mark, None));
+    work()
 }
 
 #[inline(always)]
-fn hold_with<R>(witness: Option<(usize, usize)>, work: impl FnOnce() -> R) -> R {
-    struct Release(*const Cell<Holder>);
-    impl Drop for Release {
-        #[inline(always)]
-        fn drop(&mut self) {
-            // SAFETY: the variable has no destructor, and lasts as long as its thread.
-            unsafe { (*self.0).set(Holder::NONE) };
-        }
-    }
-    let word = Cell::new(0usize);
-    let mark = word.as_ptr().expose_provenance();
-    word.set(!mark);
+fn hold_with(word: &Mark, witness: Option<(usize, usize)>) -> Held<'_> {
+    let mark = word.0.as_ptr().expose_provenance();
+    word.0.set(!mark);
     let (witness, witnessed) = witness.unwrap_or((mark, !mark));
-    let _release = HOLDER.with(|holder| {
+    HOLDER.with(|holder| {
         holder.set(Holder { mark, witness, witnessed });
-        Release(holder)
-    });
-    work()
+        Held { holder, mark: PhantomData }
+    })
 }

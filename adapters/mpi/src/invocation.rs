@@ -5,72 +5,47 @@ use std::ptr::NonNull;
 use std::sync::OnceLock;
 
 use tactus_core::definitions::define_region;
-use tactus_core::{Call, Thread, with_thread};
+use tactus_core::{Call, Thread, Visit, with_thread};
 use tactus_sdk::RegionId;
 
 use crate::arguments::{Arguments, Position};
-use crate::generated::{COUNT, FUNCTIONS};
+use crate::function::Function;
+use crate::generated::COUNT;
 use crate::groups;
 use crate::library::Library;
 
 static REGIONS: [OnceLock<RegionId>; COUNT] = [const { OnceLock::new() }; COUNT];
 
-/// Makes a call a visit to its function's region, if its groups are on. `afterwards` runs inside
-/// the visit, unless the thread cannot record.
-#[inline(always)]
-pub fn visit(
-    index: usize,
-    stack_pointer: usize,
-    call: impl FnOnce() -> c_int,
-    afterwards: impl FnOnce(&mut Thread, c_int),
-) -> c_int {
-    let function = &FUNCTIONS[index];
-    let enter = |thread: &mut Thread| {
-        let region = REGIONS[index].get_or_init(|| define_region(function.region()));
-        thread.enter(*region, stack_pointer)
-    };
-    let visit = if groups::are_enabled(function.groups) { with_thread(enter) } else { None };
-    let code = call();
-    with_thread(|thread| {
-        afterwards(thread, code);
-        if let Some(visit) = visit {
-            thread.exit(visit);
-        }
-    });
-    code
-}
-
-/// A call to an MPI that we know.
+/// A call, and the function that it is meant for.
 pub struct Invocation<'a> {
     call: &'a mut Call,
     index: usize,
+    function: &'static Function,
     pub real: NonNull<c_void>,
-    pub library: &'static Library,
 }
 
 impl<'a> Invocation<'a> {
     /// # Safety
-    /// The call and `real` are both of the function at this index, and that function's own
-    /// semantics are given the result.
+    /// All four are of the same function, and the result goes to that function's own semantics.
     #[inline(always)]
     pub unsafe fn new(
         call: &'a mut Call,
         index: usize,
+        function: &'static Function,
         real: NonNull<c_void>,
-        library: &'static Library,
     ) -> Self {
-        Self { call, index, real, library }
+        Self { call, index, function, real }
     }
 
     #[inline(always)]
-    pub fn arguments(&self) -> Arguments<'_> {
+    pub fn call(&self) -> &Call {
+        self.call
+    }
+
+    #[inline(always)]
+    pub fn arguments(&self, library: &'static Library) -> Arguments<'_> {
         // SAFETY: the semantics have their positions from the function's row.
-        unsafe { Arguments::new(self.call, self.library) }
-    }
-
-    #[inline(always)]
-    pub fn is_recorded(&self) -> bool {
-        groups::are_enabled(FUNCTIONS[self.index].groups)
+        unsafe { Arguments::new(self.call, library) }
     }
 
     /// Has MPI fill `room` if the program ignores the statuses. Returns where they will be.
@@ -78,9 +53,14 @@ impl<'a> Invocation<'a> {
     /// # Safety
     /// The room is large enough, and lasts until the call has returned.
     #[inline(always)]
-    pub unsafe fn require_statuses(&mut self, position: Position, room: *mut u8) -> *const u8 {
-        let given = self.arguments().word(position);
-        if given != self.library.abi.status_ignore {
+    pub unsafe fn require_statuses(
+        &mut self,
+        library: &'static Library,
+        position: Position,
+        room: *mut u8,
+    ) -> *const u8 {
+        let given = self.arguments(library).word(position);
+        if given != library.abi.status_ignore {
             return given as *const u8;
         }
         // SAFETY: the position is from the function's row.
@@ -88,26 +68,45 @@ impl<'a> Invocation<'a> {
         room
     }
 
+    /// Enters the function's region, if its groups are on and the thread can record.
+    #[inline(always)]
+    pub fn enter(&self) -> Option<Visit> {
+        if !groups::are_enabled(self.function.groups) {
+            return None;
+        }
+        let (function, region) = (self.function, &REGIONS[self.index]);
+        let stack_pointer = self.call.stack_pointer();
+        with_thread(move |thread| {
+            thread.enter(*region.get_or_init(|| define_region(function.region())), stack_pointer)
+        })
+    }
+
     /// Calls the real function.
     #[inline(always)]
     pub fn forward(&self) -> c_int {
         // SAFETY: as promised to `new`.
-        unsafe { self.call.forward(self.real, FUNCTIONS[self.index].arity.into()) as c_int }
+        unsafe { self.call.forward(self.real, self.function.arity.into()) as c_int }
     }
 
-    /// Makes the call as a visit, and passes its result to `afterwards` inside that visit.
+    /// Runs something as the call's visit.
     #[inline(always)]
-    pub fn record_and(self, afterwards: impl FnOnce(&mut Thread, Arguments, c_int)) -> c_int {
-        visit(
-            self.index,
-            self.call.stack_pointer(),
-            || self.forward(),
-            |thread, code| afterwards(thread, self.arguments(), code),
-        )
-    }
-
-    /// Runs something as the call's visit, whether or not the thread can record.
     pub fn record_as(&self, work: impl FnOnce() -> c_int) -> c_int {
-        visit(self.index, self.call.stack_pointer(), work, |_, _| {})
+        let visit = self.enter();
+        let code = work();
+        if visit.is_some() {
+            leave(visit, |_| {});
+        }
+        code
     }
+}
+
+/// Records the last things of a call, and then ends its visit, if it has one.
+#[inline(always)]
+pub fn leave(visit: Option<Visit>, record: impl FnOnce(&mut Thread)) {
+    with_thread(move |thread| {
+        record(thread);
+        if let Some(visit) = visit {
+            thread.exit(visit);
+        }
+    });
 }

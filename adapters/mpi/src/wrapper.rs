@@ -9,7 +9,7 @@ use tactus_core::{Call, next_definition, unrecorded, warn_job};
 
 use crate::function::{Function, Semantics};
 use crate::generated::{COUNT, FUNCTIONS};
-use crate::invocation::{self, Invocation};
+use crate::invocation::Invocation;
 use crate::library::{Library, SUCCESS};
 use crate::{bindings, guard, lifecycle, requests};
 
@@ -34,63 +34,95 @@ static TARGETS: [OnceLock<Target>; 2 * COUNT] = [const { OnceLock::new() }; 2 * 
 /// # Safety
 /// The call is to the export with this number, as `table!` gives it.
 pub unsafe extern "C-unwind" fn handle(export: u32, call: &mut Call) -> usize {
-    let (export, index) = (export as usize, export as usize / 2);
-    let function = &FUNCTIONS[index];
+    let index = export as usize / 2;
+    // SAFETY: as the caller says.
+    unsafe { wrap(index, &FUNCTIONS[index], export as usize, call) }
+}
+
+/// As [`handle`], for one function. It is smaller and faster, because its row is a constant.
+///
+/// # Safety
+/// The export is one of that function's.
+pub unsafe extern "C-unwind" fn handle_one<const INDEX: usize>(
+    export: u32,
+    call: &mut Call,
+) -> usize {
+    let function = const { &{ FUNCTIONS[INDEX] } };
+    // SAFETY: as the caller says.
+    unsafe { wrap(INDEX, function, 2 * INDEX + export as usize % 2, call) }
+}
+
+#[inline(always)]
+unsafe fn wrap(index: usize, function: &'static Function, export: usize, call: &mut Call) -> usize {
     let Some(target) = TARGETS[export].get().or_else(|| find_target(export)) else {
         // SAFETY: the call is to this function.
         return unsafe { answer_without_mpi(function, call) } as usize;
     };
-    let (stack_pointer, caller) = (call.stack_pointer(), call.return_address());
+    let is_from = |code: &Range<usize>| code.contains(&call.return_address());
     let is_programs = !guard::is_nested(call)
-        && !target.foreign_callers.is_some_and(|code| code.iter().any(|it| it.contains(&caller)));
+        && !target.foreign_callers.is_some_and(|callers| callers.iter().any(is_from));
 
-    let Some(library) = target.library else {
-        // SAFETY: both are the same function.
-        let forward = || unsafe { call.forward(target.real, function.arity.into()) } as c_int;
-        let record = || invocation::visit(index, stack_pointer, forward, |_, _| {});
-        return if is_programs { guard::hold(stack_pointer, caller, record) } else { forward() }
-            as usize;
-    };
     // SAFETY: all belong to the export.
-    let invocation = unsafe { Invocation::new(call, index, target.real, library) };
-    let code = match &function.semantics {
-        Semantics::Finalize => lifecycle::finalize(invocation, is_programs),
-        semantics if is_programs => {
-            guard::hold(stack_pointer, caller, || run(semantics, invocation))
+    let mut invocation = unsafe { Invocation::new(call, index, function, target.real) };
+    let code = match (target.library, &function.semantics) {
+        (Some(library), Semantics::Finalize) => {
+            lifecycle::finalize(&invocation, library, is_programs)
         }
-        semantics => run_unrecorded(semantics, &invocation),
+        (Some(library), semantics) if !is_programs => {
+            run_unrecorded(semantics, &invocation, library)
+        }
+        (None, _) if !is_programs => invocation.forward(),
+        (library, semantics) => {
+            let mark = guard::Mark::default();
+            let _guard = guard::hold(&mark, invocation.call());
+            match library {
+                Some(library) => run(semantics, &mut invocation, library),
+                None => time(invocation),
+            }
+        }
     };
     code as usize
 }
 
 #[inline(always)]
-fn run(semantics: &Semantics, invocation: Invocation) -> c_int {
+fn run(semantics: &Semantics, invocation: &mut Invocation, library: &'static Library) -> c_int {
     match semantics {
-        Semantics::Plain if !invocation.is_recorded() => invocation.forward(),
-        Semantics::Plain => invocation.record_and(|_, _, _| {}),
-        Semantics::Message(message) => message.run(invocation),
-        Semantics::Collective(collective) => collective.run(invocation),
-        Semantics::OtherRequest(mode) => requests::create(invocation, *mode),
-        Semantics::Start(requests) => requests::start(invocation, *requests),
-        Semantics::Completion(completion) => completion.run(invocation),
-        Semantics::FreeRequest => requests::free(invocation),
-        Semantics::Init => invocation.record_as(|| lifecycle::init(&invocation)),
-        Semantics::SetAttribute => invocation.record_as(|| lifecycle::set_attribute(&invocation)),
-        _ => invocation.record_as(|| run_unrecorded(semantics, &invocation)),
+        Semantics::Plain => invocation.record_as(|| invocation.forward()),
+        Semantics::Message(message) => message.run(invocation, library),
+        Semantics::Collective(collective) => collective.run(invocation, library),
+        Semantics::OtherRequest(mode) => requests::create(invocation, library, *mode),
+        Semantics::Start(requests) => requests::start(invocation, library, *requests),
+        Semantics::Completion(completion) => completion.run(invocation, library),
+        Semantics::FreeRequest => requests::free(invocation, library),
+        Semantics::Init => invocation.record_as(|| lifecycle::init(invocation, library)),
+        Semantics::SetAttribute => {
+            invocation.record_as(|| lifecycle::set_attribute(invocation, library))
+        }
+        _ => invocation.record_as(|| run_unrecorded(semantics, invocation, library)),
     }
 }
 
+/// All that can be done for an MPI that we do not know.
+#[cold]
+fn time(invocation: Invocation) -> c_int {
+    invocation.record_as(|| invocation.forward())
+}
+
 /// What is due for every call, also one from a callback or another tool.
-fn run_unrecorded(semantics: &Semantics, invocation: &Invocation) -> c_int {
+#[inline(always)]
+fn run_unrecorded(
+    semantics: &Semantics,
+    invocation: &Invocation,
+    library: &'static Library,
+) -> c_int {
     match semantics {
-        Semantics::IsFinalized => lifecycle::is_finalized(invocation),
-        Semantics::DeleteAttribute => lifecycle::delete_attribute(invocation),
-        Semantics::InitSession => {
-            requests::expect_sessions();
-            invocation.forward()
-        }
-        _ => invocation.forward(),
+        Semantics::IsFinalized => return lifecycle::is_finalized(invocation, library),
+        Semantics::DeleteAttribute => return lifecycle::delete_attribute(invocation, library),
+        Semantics::InitSession => requests::expect_sessions(),
+        Semantics::Cancel => requests::expect_cancelled(),
+        _ => {}
     }
+    invocation.forward()
 }
 
 /// A miss is not remembered, because the program may yet load MPI.

@@ -8,10 +8,11 @@ use crate::abi::Handle;
 use crate::arguments::{Arguments, Payload, Position};
 use crate::function::Mode;
 use crate::invocation::Invocation;
-use crate::library::SUCCESS;
+use crate::library::{Library, SUCCESS};
 use crate::requests::{self, Operation};
 
 /// A collective that moves data.
+#[derive(Clone, Copy)]
 pub struct Collective {
     pub mode: Mode,
     pub pattern: Pattern,
@@ -37,21 +38,18 @@ pub enum Pattern {
 
 impl Collective {
     #[inline(always)]
-    pub fn run(&self, invocation: Invocation) -> c_int {
-        let is_recorded = invocation.is_recorded();
-        invocation.record_and(|thread, arguments, code| {
-            if code == SUCCESS {
-                let at_end = if is_recorded { self.volume(arguments) } else { Volume::default() };
-                requests::begin(
-                    thread,
-                    arguments,
-                    self.mode,
-                    Operation { at_end, ..Operation::NONE },
-                );
-            }
-        })
+    pub fn run(&self, invocation: &Invocation, library: &'static Library) -> c_int {
+        let visit = invocation.enter();
+        let code = invocation.forward();
+        let arguments = invocation.arguments(library);
+        let mut operation = Operation::NONE;
+        if visit.is_some() && code == SUCCESS {
+            operation.at_end = self.volume(arguments);
+        }
+        requests::leave_with(visit, code, arguments, self.mode, operation)
     }
 
+    #[inline(always)]
     fn volume(&self, arguments: Arguments) -> Volume {
         let Self { send, receive, .. } = *self;
         let member = Member::new(arguments, arguments.handle(self.communicator));
@@ -63,15 +61,15 @@ impl Collective {
                 (own, at_root)
             }
             Pattern::AllGather if arguments.is_in_place(send) => {
-                let own = member.own_part(receive);
-                (times(own, member.peers - 1), member.all_parts(receive).saturating_sub(own))
+                (times(member.own_part(receive), member.peers - 1), member.other_parts(receive))
             }
             Pattern::AllToAll if arguments.is_in_place(send) => {
-                let others = member.all_parts(receive).saturating_sub(member.own_part(receive));
+                let others = member.other_parts(receive);
                 (others, others)
             }
             Pattern::AllGather | Pattern::AllToAll => {
-                (member.all_parts(send), member.all_parts(receive))
+                let sent = member.all_parts(send);
+                (sent, if send.is_as_large_as(receive) { sent } else { member.all_parts(receive) })
             }
             Pattern::ReduceScatter => {
                 let stays = usize::from(arguments.is_in_place(send));
@@ -103,27 +101,39 @@ struct Member<'a> {
 }
 
 impl<'a> Member<'a> {
-    #[inline]
+    #[inline(always)]
     fn new(arguments: Arguments<'a>, communicator: Handle) -> Self {
         let remote = arguments.library.remote_size(communicator);
         let peers = remote.unwrap_or_else(|| arguments.library.size(communicator));
         Self { arguments, communicator, is_inter: remote.is_some(), peers }
     }
 
+    #[inline(always)]
     fn rank(&self) -> usize {
         self.arguments.library.rank(self.communicator)
     }
 
+    #[inline(always)]
     fn own_part(&self, payload: Payload) -> u64 {
-        self.arguments.bytes_for(payload, self.rank())
+        self.arguments.bytes_for(payload, if payload.is_uniform() { 0 } else { self.rank() })
     }
 
-    #[inline]
+    #[inline(always)]
     fn all_parts(&self, payload: Payload) -> u64 {
         self.arguments.bytes_for_each(payload, 0..self.peers)
     }
 
+    #[inline(always)]
+    fn other_parts(&self, payload: Payload) -> u64 {
+        if payload.is_uniform() {
+            self.arguments.bytes_for_each(payload, 1..self.peers)
+        } else {
+            self.all_parts(payload).saturating_sub(self.own_part(payload))
+        }
+    }
+
     /// The bytes through the root's buffer, and through the one that every process has.
+    #[inline(always)]
     fn rooted(&self, root: c_int, at_root: Payload, own: Payload) -> (u64, u64) {
         let abi = self.arguments.library.abi;
         if self.is_inter && root == abi.proc_null {
@@ -133,7 +143,7 @@ impl<'a> Member<'a> {
         } else if self.is_inter || root as usize != self.rank() {
             (0, self.arguments.bytes_for(own, 0))
         } else if self.arguments.is_in_place(own) {
-            (self.all_parts(at_root).saturating_sub(self.own_part(at_root)), 0)
+            (self.other_parts(at_root), 0)
         } else {
             (self.all_parts(at_root), self.arguments.bytes_for(own, 0))
         }

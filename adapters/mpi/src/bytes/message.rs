@@ -9,10 +9,11 @@ use crate::abi::MAX_STATUS_SIZE;
 use crate::arguments::{Arguments, Payload, Position};
 use crate::function::Mode;
 use crate::invocation::Invocation;
-use crate::library::{SUCCESS, Status};
+use crate::library::{Library, SUCCESS, Status};
 use crate::requests::{self, Operation};
 
 /// A call that sends, receives or does both.
+#[derive(Clone, Copy)]
 pub struct Message {
     pub mode: Mode,
     pub send: Option<Half>,
@@ -44,26 +45,22 @@ impl Half {
 
 impl Message {
     #[inline(always)]
-    pub fn run(&self, mut invocation: Invocation) -> c_int {
+    pub fn run(&self, invocation: &mut Invocation, library: &'static Library) -> c_int {
         let mut own_status = MaybeUninit::<[u64; MAX_STATUS_SIZE / 8]>::uninit();
-        let status = self.status.map(|position| {
-            // SAFETY: there is room for the call's one status, until it has returned.
-            unsafe { invocation.require_statuses(position, own_status.as_mut_ptr().cast()) }
-        });
-        let is_recorded = invocation.is_recorded();
-        invocation.record_and(|thread, arguments, code| {
-            if code != SUCCESS {
-                return;
-            }
-            let mut operation =
-                if is_recorded { self.operation(arguments) } else { Operation::NONE };
-            if let (Some(status), true) = (status, operation.reads_status) {
-                // SAFETY: the call has filled it.
-                let status = unsafe { Status::new(status) };
-                operation.at_end.received = arguments.library.bytes_in(status);
-            }
-            requests::begin(thread, arguments, self.mode, operation);
-        })
+        let room = own_status.as_mut_ptr().cast();
+        // SAFETY: there is room for the call's one status, until it has returned.
+        let status =
+            self.status.map(|it| unsafe { invocation.require_statuses(library, it, room) });
+        let visit = invocation.enter();
+        let code = invocation.forward();
+        let arguments = invocation.arguments(library);
+        let is_counted = visit.is_some() && code == SUCCESS;
+        let mut operation = if is_counted { self.operation(arguments) } else { Operation::NONE };
+        if let (Some(status), true) = (status, operation.reads_status) {
+            // SAFETY: the call has filled it.
+            operation.at_end.received = library.bytes_in(unsafe { Status::new(status) });
+        }
+        requests::leave_with(visit, code, arguments, self.mode, operation)
     }
 
     #[inline(always)]

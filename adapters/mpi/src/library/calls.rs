@@ -5,8 +5,7 @@
 use std::ffi::{CStr, c_int, c_void};
 use std::mem::transmute_copy;
 
-use tactus_core::next_definition;
-
+use super::object::Object;
 use crate::abi::Handle;
 
 macro_rules! calls {
@@ -20,12 +19,12 @@ macro_rules! calls {
         }
 
         impl Calls {
-            pub(super) fn find() -> Option<Self> {
+            pub(super) fn find(object: &Object) -> Option<Self> {
                 // SAFETY: each field has the type that the standard gives its function.
                 unsafe {
                     Some(Self {
-                        $($name: first_of(&[$($symbol),+])?,)*
-                        $($newer: first_of(&[$newer_symbol]),)*
+                        $($name: first_of(object, &[$($symbol),+])?,)*
+                        $($newer: first_of(object, &[$newer_symbol]),)*
                     })
                 }
             }
@@ -35,8 +34,8 @@ macro_rules! calls {
 
 /// # Safety
 /// `F` is the type of a pointer to each of the functions.
-unsafe fn first_of<F>(symbols: &[&CStr]) -> Option<F> {
-    let function = symbols.iter().find_map(|symbol| next_definition(symbol))?;
+unsafe fn first_of<F>(object: &Object, symbols: &[&CStr]) -> Option<F> {
+    let function = symbols.iter().find_map(|symbol| object.symbol(symbol))?;
     // SAFETY: as the caller says.
     Some(unsafe { transmute_copy(&function) })
 }
@@ -79,6 +78,7 @@ calls! {
         test = c"PMPI_Test" (&mut Handle, Int, usize);
     }
     optional {
+        session_init = c"PMPI_Session_init" (Handle, Handle, &mut Handle);
         comm_detach_buffer = c"PMPI_Comm_detach_buffer_c" (Handle, &mut *mut c_void, &mut i64);
     }
 }

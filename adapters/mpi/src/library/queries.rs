@@ -31,13 +31,13 @@ fn answer<T: Default>(query: impl FnOnce(&mut T) -> c_int) -> T {
 
 #[expect(clippy::undocumented_unsafe_blocks, reason = "each is a query as the module describes")]
 impl Library {
-    #[inline]
+    #[inline(always)]
     pub fn type_size(&self, datatype: Handle) -> u64 {
         answer(|size| unsafe { (self.calls.type_size)(datatype, size) }).max(0) as u64
     }
 
     /// The length of the message. Its own datatype is no help: that may have been freed by now.
-    #[inline]
+    #[inline(always)]
     pub fn bytes_in(&self, status: Status) -> u64 {
         let byte = self.handles.byte;
         match answer(|count| unsafe { (self.calls.get_count)(status.0, byte, count) }) {
@@ -47,7 +47,7 @@ impl Library {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn was_cancelled(&self, status: Status) -> bool {
         answer(|flag| unsafe { (self.calls.test_cancelled)(status.0, flag) }) != 0
     }
@@ -74,19 +74,39 @@ impl Library {
         answer(|level| unsafe { (self.calls.query_thread)(level) }) >= self.abi.thread_multiple
     }
 
-    #[inline]
+    /// Spares collectives on `MPI_COMM_WORLD` their questions. MPI is initialised.
+    pub fn remember_world(&self) {
+        let world = (self.rank(self.handles.comm_world), self.size(self.handles.comm_world));
+        self.world.get_or_init(|| world);
+    }
+
+    #[inline(always)]
+    fn remembered(&self, communicator: Handle) -> Option<(usize, usize)> {
+        self.world.get().copied().filter(|_| communicator == self.handles.comm_world)
+    }
+
+    #[inline(always)]
     pub fn rank(&self, communicator: Handle) -> usize {
+        if let Some((rank, _)) = self.remembered(communicator) {
+            return rank;
+        }
         answer(|rank| unsafe { (self.calls.comm_rank)(communicator, rank) }) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn size(&self, communicator: Handle) -> usize {
+        if let Some((_, size)) = self.remembered(communicator) {
+            return size;
+        }
         answer(|size| unsafe { (self.calls.comm_size)(communicator, size) }) as usize
     }
 
     /// The size of the other group, if it is an inter-communicator.
-    #[inline]
+    #[inline(always)]
     pub fn remote_size(&self, communicator: Handle) -> Option<usize> {
+        if communicator == self.handles.comm_world {
+            return None;
+        }
         (answer(|flag| unsafe { (self.calls.comm_test_inter)(communicator, flag) }) != 0).then(
             || answer(|size| unsafe { (self.calls.comm_remote_size)(communicator, size) }) as usize,
         )

@@ -34,24 +34,24 @@ fn note(library: &Library, attribute: Attribute, is_set: bool) {
     }
 }
 
-fn forward_and_note(invocation: &Invocation, is_set: bool) -> c_int {
+fn forward_and_note(invocation: &Invocation, library: &'static Library, is_set: bool) -> c_int {
     let code = invocation.forward();
     if code == SUCCESS {
-        let arguments = invocation.arguments();
+        let arguments = invocation.arguments(library);
         let attribute = Attribute { communicator: arguments.handle(0), key: arguments.int(1) };
-        note(invocation.library, attribute, is_set);
+        note(library, attribute, is_set);
     }
     code
 }
 
 /// `MPI_Comm_set_attr` and `MPI_Attr_put`.
-pub fn set_attribute(invocation: &Invocation) -> c_int {
-    forward_and_note(invocation, true)
+pub fn set_attribute(invocation: &Invocation, library: &'static Library) -> c_int {
+    forward_and_note(invocation, library, true)
 }
 
 /// `MPI_Comm_delete_attr` and `MPI_Attr_delete`.
-pub fn delete_attribute(invocation: &Invocation) -> c_int {
-    forward_and_note(invocation, false)
+pub fn delete_attribute(invocation: &Invocation, library: &'static Library) -> c_int {
+    forward_and_note(invocation, library, false)
 }
 
 /// Deletes a communicator's attributes, the last first. A callback may set or delete others.

@@ -10,9 +10,9 @@ use std::ffi::{c_int, c_void};
 use std::mem::transmute;
 use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering::SeqCst};
 
-use tactus_core::{job, next_definition, unrecorded, warn};
+use tactus_core::{job, unrecorded, warn};
 
 use crate::invocation::Invocation;
 use crate::library::{Library, SUCCESS};
@@ -21,88 +21,80 @@ pub use attributes::{delete_attribute, set_attribute};
 use channel::Channel;
 
 static FINISH: OnceLock<extern "C" fn()> = OnceLock::new();
-static JOINED: OnceLock<Joined> = OnceLock::new();
+/// The process whose `MPI_Init` we saw, or 0.
+static INITIALIZED_BY: AtomicU32 = AtomicU32::new(0);
+static CHANNEL: OnceLock<Option<Channel>> = OnceLock::new();
 /// Whether the program has begun its `MPI_Finalize`.
 static IS_ENDING: AtomicBool = AtomicBool::new(false);
 /// The real `MPI_Finalize`, while it is put off.
 static PUT_OFF: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
 static MEASUREMENT_IS_OVER: AtomicBool = AtomicBool::new(false);
 
-struct Joined {
-    channel: Channel,
-    process_id: u32,
-}
-
 pub fn set_finish(finish: extern "C" fn()) {
     FINISH.get_or_init(|| finish);
 }
 
 /// `MPI_Init` and `MPI_Init_thread`.
-pub fn init(invocation: &Invocation) -> c_int {
+pub fn init(invocation: &Invocation, library: &'static Library) -> c_int {
     let code = invocation.forward();
-    if code == SUCCESS && FINISH.get().is_some() {
-        unrecorded(|| join(invocation.library));
+    if code == SUCCESS {
+        INITIALIZED_BY.store(std::process::id(), SeqCst);
+        library.remember_world();
+        if !library.allows_concurrent_calls() {
+            requests::expect_serial_calls();
+        }
+        unrecorded(|| join(library));
     }
     code
 }
 
-fn join(library: &'static Library) {
-    if !library.allows_concurrent_calls() {
-        requests::expect_serial_calls();
+/// Collective, at the first call that finds the measurement running. That is in `MPI_Finalize` if
+/// a library's constructor called `MPI_Init` before ours ran.
+fn join(library: &'static Library) -> Option<&'static Channel> {
+    if CHANNEL.get().is_none() && FINISH.get().is_some() && !MEASUREMENT_IS_OVER.load(SeqCst) {
+        bytes::counters();
+        let opened = guard::cover(|| Channel::open(library))
+            .inspect_err(|error| warn(&format!("{error}; this process is measured by itself")));
+        job::join(CHANNEL.get_or_init(|| opened.ok()).as_ref()?);
     }
-    bytes::counters();
-    match Channel::open(library) {
-        Ok(channel) => {
-            let joined = JOINED.get_or_init(|| Joined { channel, process_id: std::process::id() });
-            job::join(&joined.channel);
-        }
-        Err(error) => warn(&format!("{error}; this process is measured by itself")),
-    }
+    CHANNEL.get()?.as_ref()
 }
 
 /// `MPI_Finalize`. It is put off even when it comes from inside another call, as from an error
 /// handler, because the other ranks will wait for this one.
-pub fn finalize(invocation: Invocation, is_programs: bool) -> c_int {
-    let joined = JOINED.get().filter(|joined| joined.process_id == std::process::id());
-    let finalize = || match joined {
-        Some(joined) if !IS_ENDING.swap(true, SeqCst) => put_off(&invocation, &joined.channel),
-        // A second call, or one in a forked child, must not end the MPI that the merge needs.
-        _ if !PUT_OFF.load(SeqCst).is_null() => SUCCESS,
-        _ => guard::cover(|| invocation.forward()),
+pub fn finalize(invocation: &Invocation, library: &'static Library, is_programs: bool) -> c_int {
+    let finalize = || {
+        if INITIALIZED_BY.load(SeqCst) == std::process::id() && !IS_ENDING.swap(true, SeqCst) {
+            // Without the guard: what the callbacks do is the program's own work.
+            run_callbacks(library);
+            unrecorded(|| put_off(invocation.real, library));
+        }
+        // Nor may a second call, or one in a forked child, end the MPI that the merge needs.
+        if PUT_OFF.load(SeqCst).is_null() { guard::cover(|| invocation.forward()) } else { SUCCESS }
     };
     if is_programs { invocation.record_as(finalize) } else { finalize() }
 }
 
-fn put_off(invocation: &Invocation, channel: &Channel) -> c_int {
-    let library = invocation.library;
-    // Without the guard: what the callbacks do is the program's own work.
-    run_callbacks(library);
-    let all_can_merge = unrecorded(|| {
-        let can_merge = !MEASUREMENT_IS_OVER.load(SeqCst);
-        let all_can_merge = channel.all_agree(can_merge) == Ok(true);
-        guard::cover(|| detach_buffers(library));
-        all_can_merge
-    });
-    if !all_can_merge {
-        return guard::cover(|| {
-            channel.close();
-            invocation.forward()
-        });
+/// Collective. Nothing is put off if any rank is past its merge, as in a library's destructor.
+fn put_off(real: NonNull<c_void>, library: &'static Library) {
+    let Some(channel) = join(library) else { return };
+    if channel.all_agree(!MEASUREMENT_IS_OVER.load(SeqCst)) != Ok(true) {
+        return guard::cover(|| channel.close());
     }
-    PUT_OFF.store(invocation.real.as_ptr(), SeqCst);
+    guard::cover(|| detach_buffers(library));
+    PUT_OFF.store(real.as_ptr(), SeqCst);
     job::allow_collective_finish();
     if let Some(&finish) = FINISH.get() {
         // SAFETY: our library is never unloaded. The latest handler runs first, so before MPI's.
-        unrecorded(|| unsafe { libc::atexit(finish) });
+        unsafe { libc::atexit(finish) };
     }
-    SUCCESS
 }
 
 /// Also takes the program's error handlers away, which may be gone when the real call comes.
 fn run_callbacks(library: &Library) {
     let handles = &library.handles;
     // Open MPI 5, the first with sessions, leaves the attributes of `MPI_COMM_WORLD` alone.
-    let spares_world = library.is_open_mpi() && next_definition(c"PMPI_Session_init").is_some();
+    let spares_world = library.is_open_mpi() && library.calls.session_init.is_some();
     for communicator in [handles.comm_self, handles.comm_world] {
         // SAFETY: both handles are predefined.
         unsafe { (library.calls.comm_set_errhandler)(communicator, handles.errors_return) };
@@ -126,11 +118,11 @@ fn detach_buffers(library: &Library) {
 }
 
 /// `MPI_Finalized`.
-pub fn is_finalized(invocation: &Invocation) -> c_int {
+pub fn is_finalized(invocation: &Invocation, library: &'static Library) -> c_int {
     let code = invocation.forward();
     if code == SUCCESS && !PUT_OFF.load(SeqCst).is_null() {
         // SAFETY: MPI has just written to the flag.
-        unsafe { *(invocation.arguments().word(0) as *mut c_int) = 1 };
+        unsafe { *(invocation.arguments(library).word(0) as *mut c_int) = 1 };
     }
     code
 }
@@ -139,9 +131,9 @@ pub fn complete_finalize() {
     type Finalize = unsafe extern "C-unwind" fn() -> c_int;
     MEASUREMENT_IS_OVER.store(true, SeqCst);
     let real = NonNull::new(PUT_OFF.swap(ptr::null_mut(), SeqCst));
-    if let Some((real, joined)) = real.zip(JOINED.get()) {
+    if let (Some(real), Some(Some(channel))) = (real, CHANNEL.get()) {
         guard::cover(|| {
-            joined.channel.close();
+            channel.close();
             // SAFETY: it is the function that the program called.
             unsafe { transmute::<NonNull<c_void>, Finalize>(real)() }
         });

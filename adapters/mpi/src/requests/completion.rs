@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use tactus_core::Thread;
+use tactus_core::{Thread, Visit};
 
 use super::Requests;
 use super::room::Room;
@@ -10,10 +10,11 @@ use super::shared::{latest, with_open};
 use super::table::Stamp;
 use crate::abi::Handle;
 use crate::arguments::{Arguments, Position};
-use crate::invocation::Invocation;
-use crate::library::{SUCCESS, Status};
+use crate::invocation::{Invocation, leave};
+use crate::library::{Library, SUCCESS, Status};
 
 /// A call that tells which requests have completed.
+#[derive(Clone, Copy)]
 pub struct Completion {
     pub requests: Requests,
     pub which: Which,
@@ -39,83 +40,104 @@ pub enum Which {
     },
 }
 
-/// What must be known of a call before it is made.
-struct Before<'a> {
+/// The requests that a call has reported on, each with a status.
+#[derive(Clone, Copy)]
+struct Report<'a> {
+    /// Of all its requests, as they were before the call.
     handles: &'a [Handle],
     latest: Stamp,
+    count: usize,
+    /// Without them, the report is on the first `count` requests.
+    indices: Option<*const c_int>,
     statuses: *const u8,
+    releases: bool,
 }
 
 impl Completion {
     #[inline(always)]
-    pub fn run(&self, mut invocation: Invocation) -> c_int {
-        let room = Room::new(self.requests.len(invocation.arguments()));
-        let before = Before {
-            handles: room.remember(self.requests, invocation.arguments()),
-            latest: latest(),
-            // SAFETY: the call fills no more statuses than it has requests, or one.
-            statuses: unsafe { invocation.require_statuses(self.statuses, room.statuses()) },
-        };
-        let code = invocation.record_and(|thread, arguments, code| {
-            if code == SUCCESS {
-                self.complete(thread, arguments, &before, false);
-            } else {
-                self.fail(thread, arguments, &before, code);
-            }
-        });
+    pub fn run(&self, invocation: &mut Invocation, library: &'static Library) -> c_int {
+        let room = Room::new(self.requests.len(invocation.arguments(library)));
+        let handles = room.remember(self.requests, invocation.arguments(library));
+        let latest = latest();
+        // SAFETY: the call fills no more statuses than it has requests, or one.
+        let statuses =
+            unsafe { invocation.require_statuses(library, self.statuses, room.statuses()) };
+        let visit = invocation.enter();
+        let code = invocation.forward();
+
+        let arguments = invocation.arguments(library);
+        let releases = self.releases;
+        let report = Report { handles, latest, count: 0, indices: None, statuses, releases };
+        if code == SUCCESS {
+            let report = self.read(arguments, report, false);
+            leave(visit, move |thread| report.record(thread, library, false));
+        } else {
+            self.fail(visit, arguments, report, code);
+        }
         room.give_back();
         code
     }
 
     #[inline(always)]
-    fn complete(&self, thread: &mut Thread, arguments: Arguments, before: &Before, failed: bool) {
-        let library = arguments.library;
+    fn read<'a>(&self, arguments: Arguments, empty: Report<'a>, failed: bool) -> Report<'a> {
         let (count, indices) = match self.which {
-            Which::All { flag: Some(flag) } if !failed && arguments.int_at(flag, 0) == 0 => return,
-            Which::All { .. } => (before.handles.len(), None),
+            Which::All { flag: Some(flag) } if !failed && arguments.int_at(flag, 0) == 0 => {
+                (0, None)
+            }
+            Which::All { .. } => (empty.handles.len(), None),
             Which::Any { index } => (usize::from(arguments.int_at(index, 0) >= 0), Some(index)),
             Which::Several { count, indices } => {
                 (arguments.int_at(count, 0).max(0) as usize, Some(indices))
             }
         };
-        if count == 0 {
-            return;
-        }
-        with_open(|open| {
-            for place in 0..count {
-                let index = indices.map_or(place, |it| arguments.int_at(it, place) as usize);
-                let Some(&handle) = before.handles.get(index) else { continue };
-                // SAFETY: the call has filled a status for each request that it reports.
-                let status =
-                    unsafe { Status::new(before.statuses.add(place * library.abi.status_size)) };
-                let error = if failed { library.error_in(status) } else { SUCCESS };
-                if error == library.abi.err_pending {
-                    continue;
-                }
-                open.table.update(handle, before.latest, |request| {
-                    if std::mem::take(&mut request.is_active) && error == SUCCESS {
-                        request.operation.volume_at_end(library, status).count(thread);
-                    }
-                    request.is_persistent || !self.releases
-                });
-            }
-        });
+        Report { count, indices: indices.map(|it| arguments.word(it) as *const c_int), ..empty }
     }
 
     #[cold]
-    fn fail(&self, thread: &mut Thread, arguments: Arguments, before: &Before, code: c_int) {
+    fn fail(&self, visit: Option<Visit>, arguments: Arguments, report: Report, code: c_int) {
         let has_statuses = matches!(self.requests, Requests::Many { .. })
             && !matches!(self.which, Which::Any { .. });
         let library = arguments.library;
         if has_statuses && library.error_class(code) == library.abi.err_in_status {
-            return self.complete(thread, arguments, before, true);
+            let report = self.read(arguments, report, true);
+            return leave(visit, |thread| report.record(thread, library, true));
         }
-        with_open(|open| {
-            for (index, &handle) in before.handles.iter().enumerate() {
+        leave(visit, |_| {
+            for (index, &handle) in report.handles.iter().enumerate() {
                 if self.requests.get(arguments, index) != handle {
-                    open.table.update(handle, before.latest, |_| false);
+                    with_open(|open| open.table.update(handle, report.latest, |_| false));
                 }
             }
         });
+    }
+}
+
+impl Report<'_> {
+    #[inline(always)]
+    fn record(self, thread: &mut Thread, library: &Library, has_errors: bool) {
+        for place in 0..self.count {
+            // SAFETY: the call has given a status, and any index, for each request of the report.
+            let (index, status) = unsafe {
+                (
+                    self.indices.map_or(place, |indices| indices.add(place).read() as usize),
+                    Status::new(self.statuses.add(place * library.abi.status_size)),
+                )
+            };
+            let Some(&handle) = self.handles.get(index) else { continue };
+            let error = if has_errors { library.error_in(status) } else { SUCCESS };
+            if has_errors && error == library.abi.err_pending {
+                continue;
+            }
+            let mut ended = None;
+            with_open(|open| {
+                open.table.update(handle, self.latest, |request| {
+                    ended = std::mem::take(&mut request.is_active).then_some(request.operation);
+                    request.is_persistent || !self.releases
+                });
+            });
+            if let (Some(operation), SUCCESS) = (ended, error) {
+                operation.volume_at_end(library, status).count(thread);
+            }
+        }
     }
 }

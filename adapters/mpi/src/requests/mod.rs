@@ -6,18 +6,21 @@ mod shared;
 mod table;
 
 use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use tactus_core::Thread;
+use tactus_core::{Thread, Visit};
 
 use crate::abi::Handle;
 use crate::arguments::{Arguments, Position};
 use crate::bytes::Volume;
 use crate::function::Mode;
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, leave};
 use crate::library::{Library, SUCCESS, Status};
 pub use completion::{Completion, Which};
 pub use shared::{expect_serial_calls, expect_sessions};
 use shared::{latest, with_open};
+
+static MAY_BE_CANCELLED: AtomicBool = AtomicBool::new(false);
 
 /// What there is to record of an operation, at its start and at its end.
 #[derive(Clone, Copy)]
@@ -41,7 +44,7 @@ impl Operation {
     fn volume_at_end(&self, library: &Library, status: Status) -> Volume {
         if !self.reads_status {
             self.at_end
-        } else if library.was_cancelled(status) {
+        } else if MAY_BE_CANCELLED.load(Relaxed) && library.was_cancelled(status) {
             Volume::default()
         } else {
             Volume { received: library.bytes_in(status), ..self.at_end }
@@ -89,42 +92,58 @@ impl Requests {
     }
 }
 
-/// Records what is due of an operation whose call has succeeded, and keeps the rest for later.
+/// Ends the visit of a call that begins an operation: records what is due, keeps the rest for later,
+/// and returns the call's code.
 ///
 /// A request with nothing to record is kept too, or its end could be taken for that of an earlier
 /// one with the same handle.
 #[inline(always)]
-pub fn begin(thread: &mut Thread, arguments: Arguments, mode: Mode, operation: Operation) {
-    let is_persistent = matches!(mode, Mode::Persistent(_));
-    if !is_persistent {
-        operation.start(thread);
-    }
+pub fn leave_with(
+    visit: Option<Visit>,
+    code: c_int,
+    arguments: Arguments,
+    mode: Mode,
+    operation: Operation,
+) -> c_int {
     match mode {
-        Mode::Blocking => operation.at_end.count(thread),
+        _ if code != SUCCESS => leave(visit, |_| {}),
+        Mode::Blocking => {
+            let sent = operation.sent_at_start + operation.at_end.sent;
+            let volume = Volume { sent, ..operation.at_end };
+            leave(visit, move |thread| volume.count(thread));
+        }
         Mode::Immediate(position) | Mode::Persistent(position) => {
+            let handle = arguments.handle_at(position, 0);
+            let is_persistent = matches!(mode, Mode::Persistent(_));
             let request = Request { operation, is_persistent, is_active: !is_persistent };
-            with_open(|open| open.add(arguments.handle_at(position, 0), request));
+            leave(visit, move |thread| {
+                if request.is_active {
+                    request.operation.start(thread);
+                }
+                with_open(|open| open.add(handle, request));
+            });
         }
     }
+    code
 }
 
 /// A call that makes a request, but has no bytes to count.
-pub fn create(invocation: Invocation, mode: Mode) -> c_int {
-    invocation.record_and(|thread, arguments, code| {
-        if code == SUCCESS {
-            begin(thread, arguments, mode, Operation::NONE);
-        }
-    })
+pub fn create(invocation: &Invocation, library: &'static Library, mode: Mode) -> c_int {
+    let visit = invocation.enter();
+    let code = invocation.forward();
+    leave_with(visit, code, invocation.arguments(library), mode, Operation::NONE)
 }
 
 /// `MPI_Start` and `MPI_Startall`.
-pub fn start(invocation: Invocation, requests: Requests) -> c_int {
-    let count = requests.len(invocation.arguments());
+pub fn start(invocation: &Invocation, library: &'static Library, requests: Requests) -> c_int {
+    let arguments = invocation.arguments(library);
     let latest = latest();
-    let room = room::Room::new(count);
+    let room = room::Room::new(requests.len(arguments));
     // Open MPI gives a request a new handle if MPI still has a use for the old one.
-    let before = room.remember(requests, invocation.arguments());
-    let code = invocation.record_and(|thread, arguments, code| {
+    let before = room.remember(requests, arguments);
+    let visit = invocation.enter();
+    let code = invocation.forward();
+    leave(visit, |thread| {
         if code != SUCCESS {
             return;
         }
@@ -149,13 +168,21 @@ pub fn start(invocation: Invocation, requests: Requests) -> c_int {
 }
 
 /// `MPI_Request_free`. What an unfinished receive gets is never known.
-pub fn free(invocation: Invocation) -> c_int {
-    let (requests, arguments) = (Requests::One(0), invocation.arguments());
+pub fn free(invocation: &Invocation, library: &'static Library) -> c_int {
+    let (requests, arguments) = (Requests::One(0), invocation.arguments(library));
     let handle = (requests.len(arguments) == 1).then(|| requests.get(arguments, 0));
     let latest = latest();
-    invocation.record_and(|_, _, code| {
+    let visit = invocation.enter();
+    let code = invocation.forward();
+    leave(visit, |_| {
         if let (Some(handle), SUCCESS) = (handle, code) {
             with_open(|open| open.table.update(handle, latest, |_| false));
         }
-    })
+    });
+    code
+}
+
+/// The program cancels requests, so from now on each status must be asked about that.
+pub fn expect_cancelled() {
+    MAY_BE_CANCELLED.store(true, Relaxed);
 }
