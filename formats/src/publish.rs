@@ -5,24 +5,46 @@ use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use nix::errno::Errno;
+use nix::sys::resource::{Resource, getrlimit};
+
 /// Writes a hidden file beside `path`, and renames it once it is complete.
 ///
 /// After an error nothing is left, and an earlier file at `path` is untouched.
 pub fn publish(
     path: &Path,
-    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    let partial = tempfile::Builder::new()
+    let (file, partial) = tempfile::Builder::new()
         .prefix(".partial-")
         .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(path.parent().unwrap_or(path))?;
-    {
-        let mut out = BufWriter::with_capacity(64 << 10, partial.as_file());
-        write(&mut out)?;
-        out.flush()?;
+        .tempfile_in(path.parent().unwrap_or(path))?
+        .into_parts();
+    let (room, _) = getrlimit(Resource::RLIMIT_FSIZE)?;
+    let mut out = BufWriter::with_capacity(64 << 10, Limited { file, room });
+    write(&mut out)?;
+    // A network file system may report a full disk only now.
+    nix::unistd::close(out.into_inner()?.file)?;
+    Ok(partial.persist(path)?)
+}
+
+/// Stops short of `ulimit -f`, beyond which a write would kill the process.
+struct Limited {
+    file: File,
+    room: u64,
+}
+
+impl Write for Limited {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.len() as u64 > self.room {
+            return Err(Errno::EFBIG.into());
+        }
+        self.file.write(bytes).inspect(|&written| self.room -= written as u64)
     }
-    partial.persist(path)?;
-    Ok(())
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
 }
 
 #[cfg(test)]

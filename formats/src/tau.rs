@@ -38,7 +38,7 @@ pub fn file_name(rank: u32) -> String {
 
 /// Writes a process's file.
 pub fn write<'a>(
-    out: &mut impl Write,
+    out: &mut dyn Write,
     rank: u32,
     threads: impl IntoIterator<Item = Thread<'a>>,
 ) -> io::Result<()> {
@@ -53,7 +53,7 @@ pub fn write<'a>(
     writeln!(out, "</profile_xml>")
 }
 
-fn write_definitions(out: &mut impl Write, id: &str, thread: &Thread) -> io::Result<()> {
+fn write_definitions(out: &mut dyn Write, id: &str, thread: &Thread) -> io::Result<()> {
     writeln!(out, r#"<definitions thread="{id}">"#)?;
     writeln!(out, r#"<metric id="0"><name>TIME</name><units>us</units></metric>"#)?;
     for (id, event) in thread.events.iter().enumerate() {
@@ -69,7 +69,7 @@ fn write_definitions(out: &mut impl Write, id: &str, thread: &Thread) -> io::Res
     writeln!(out, "</definitions>")
 }
 
-fn write_values(out: &mut impl Write, id: &str, thread: &Thread) -> io::Result<()> {
+fn write_values(out: &mut dyn Write, id: &str, thread: &Thread) -> io::Result<()> {
     writeln!(out, r#"<profile thread="{id}">"#)?;
     writeln!(out, "<name>final</name>")?;
     writeln!(out, r#"<interval_data metrics="0">"#)?;

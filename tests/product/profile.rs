@@ -172,6 +172,16 @@ fn a_file_that_cannot_be_written_gets_one_message_and_the_job_ends() {
     }
 }
 
+#[test]
+fn a_limit_on_file_size_costs_the_profile_and_not_the_program() {
+    let scratch = Scratch::new();
+    scratch.quietly("scorep gcc $PROGRAMS/waits.c -o app");
+    let run = scratch.ok("ulimit -f 16 && SCOREP_EXPERIMENT_DIRECTORY=out ./app");
+    let [message] = run.messages()[..] else { panic!("{}", run.stderr) };
+    assert!(message.contains("/out/profile.cubex: File too large"), "{message}");
+    assert_eq!(scratch.quietly("LC_ALL=C ls -A out"), "MANIFEST.md\nscorep.cfg\n");
+}
+
 /// A metric's value for the whole program, as CubeLib computes it.
 fn cube_total(scratch: &Scratch, file: &str, metric: &str) -> f64 {
     let table =
