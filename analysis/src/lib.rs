@@ -1,1 +1,13 @@
 //! Answers from profiles: functions from data to data.
+
+mod class;
+mod ranks;
+mod selection;
+mod summary;
+mod thread_time;
+mod times;
+
+pub use class::Class;
+pub use ranks::Spread;
+pub use selection::{TreeLine, fold, paths_to};
+pub use summary::{Caveat, Counts, Error, PathSummary, RegionSummary, Share, Summary};

@@ -115,7 +115,7 @@ impl Layout {
         let double = |at: usize| f64::from_bits(unsigned(&bytes[at..at + 8]));
         match self {
             Self::Double | Self::Minimum | Self::Maximum => Value::Float(double(0)),
-            Self::Unsigned(_) => Value::Integer(unsigned(bytes).into()),
+            Self::Unsigned(_) => Value::Integer(count(unsigned(bytes)).into()),
             Self::Signed(size) => {
                 let unused_bits = 64 - 8 * size;
                 Value::Integer(((unsigned(bytes) << unused_bits) as i64 >> unused_bits).into())
@@ -179,6 +179,11 @@ impl Layout {
             _ => unreachable!("the values of one metric are of one type"),
         }
     }
+}
+
+/// Score-P stores a noisy counter's small negative difference wrapped. Cube reads it as zero too.
+pub(super) fn count(stored: u64) -> u64 {
+    if stored > u64::MAX - 1024 { 0 } else { stored }
 }
 
 fn unsigned(little_endian: &[u8]) -> u64 {

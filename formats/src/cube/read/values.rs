@@ -1,7 +1,7 @@
 //! All values of one metric.
 
 use super::rows::Rows;
-use super::value::Layout;
+use super::value::{Layout, count};
 use super::{CallTree, Value};
 use crate::cube::MetricKind;
 
@@ -23,7 +23,7 @@ impl Values<'_> {
         self.kind
     }
 
-    /// The value as the file has it.
+    /// The value as the file has it, but zero for an unsigned one that wrapped by up to 1024.
     pub fn stored(&self, node: usize, location: usize) -> Value {
         self.combine(self.cell(node, location))
     }
@@ -89,7 +89,7 @@ impl Values<'_> {
         Some(match self.layout {
             Layout::Double => Value::Float(words.map(f64::from_le_bytes).sum()),
             Layout::Unsigned(8) => {
-                Value::Integer(words.map(|word| i128::from(u64::from_le_bytes(word))).sum())
+                Value::Integer(words.map(|word| i128::from(count(u64::from_le_bytes(word)))).sum())
             }
             _ => self.combine(self.decode(row)),
         })

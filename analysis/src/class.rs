@@ -1,0 +1,97 @@
+//! What kind of work a region stands for.
+
+use tactus_formats::cube::Region;
+
+/// A kind of work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// The program's own code, including the bodies of OpenMP constructs.
+    Computation,
+    /// MPI calls.
+    Mpi,
+    /// Waiting in OpenMP barriers and locks, and making tasks.
+    OpenMp,
+    /// Calls to an accelerator's runtime, and work on the device.
+    Accelerator,
+    /// Other recorded libraries (I/O, Pthreads, SHMEM, memory), and the measurement's flushes.
+    Other,
+    /// OpenMP workers outside parallel regions, and devices with nothing to do.
+    Idle,
+}
+
+impl Class {
+    /// All, in the order of their discriminants.
+    pub const ALL: [Self; 6] =
+        [Self::Computation, Self::Mpi, Self::OpenMp, Self::Accelerator, Self::Other, Self::Idle];
+
+    /// The class of a region's exclusive time.
+    pub fn of(region: &Region) -> Self {
+        match paradigm(region) {
+            "mpi" => Self::Mpi,
+            "openmp" if is_openmp_runtime(region) => Self::OpenMp,
+            _ if is_artificial(region, "COMPUTE IDLE") => Self::Idle,
+            _ if is_artificial(region, "TRACE BUFFER FLUSH") => Self::Other,
+            _ if is_artificial(region, "BUFFER FLUSH") => Self::Other,
+            "cuda" | "hip" | "opencl" | "openacc" | "openmp target" => Self::Accelerator,
+            "io" | "pthread" | "shmem" | "memory" => Self::Other,
+            _ => Self::Computation,
+        }
+    }
+}
+
+/// The paradigm without its group. Score-P 1.3 kept it in the description.
+pub(crate) fn paradigm(region: &Region) -> &str {
+    let full = if region.paradigm.is_empty() { &region.description } else { &region.paradigm };
+    full.split(':').next().unwrap_or_default()
+}
+
+/// Whether the measurement made this region up, under this name.
+pub(crate) fn is_artificial(region: &Region, name: &str) -> bool {
+    region.name == name && matches!(region.role.as_str(), "artificial" | "")
+}
+
+/// The OpenMP construct, from the name because old profiles have no roles.
+pub(crate) fn openmp_construct(region: &Region) -> Option<&str> {
+    let construct = region.name.strip_prefix("!$omp ").filter(|_| paradigm(region) == "openmp")?;
+    construct.split(['@', '(']).next().map(str::trim_end)
+}
+
+/// The bodies of `critical` and `ordered` are regions of their own, so these two only wait.
+fn is_openmp_runtime(region: &Region) -> bool {
+    let construct = openmp_construct(region).unwrap_or_default();
+    region.name.starts_with("omp_")
+        || construct.ends_with("barrier")
+        || construct.starts_with("create ")
+        || matches!(construct, "critical" | "ordered" | "atomic" | "flush" | "taskwait")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bodies_are_computation_and_waiting_is_not() {
+        for (name, paradigm, class) in [
+            ("!$omp parallel @barrier.c:1", "openmp", Class::Computation),
+            ("!$omp for @a.c:1", "openmp", Class::Computation),
+            ("!$omp task @a.c:1", "openmp", Class::Computation),
+            ("!$omp critical sblock @a.c:1", "openmp", Class::Computation),
+            ("!$omp critical (sum) @a.c:1", "openmp", Class::OpenMp),
+            ("!$omp implicit barrier @0x1234", "openmp", Class::OpenMp),
+            ("!$omp barrier", "openmp", Class::OpenMp),
+            ("!$omp create task @a.c:1", "openmp", Class::OpenMp),
+            ("omp_set_lock", "openmp", Class::OpenMp),
+            ("omp_solver", "compiler", Class::Computation),
+            ("MPI_Send", "mpi:p2p", Class::Mpi),
+            ("MPI_helper", "compiler", Class::Computation),
+            ("cudaMemcpy", "cuda", Class::Accelerator),
+            ("fwrite", "io", Class::Other),
+            ("TRACE BUFFER FLUSH", "measurement", Class::Other),
+        ] {
+            let region = Region { name: name.into(), paradigm: paradigm.into(), ..<_>::default() };
+            assert_eq!(Class::of(&region), class, "{name}");
+            let old = Region { name: name.into(), description: paradigm.into(), ..<_>::default() };
+            assert_eq!(Class::of(&old), class, "{name}");
+        }
+    }
+}

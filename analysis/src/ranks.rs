@@ -1,0 +1,95 @@
+//! Which rank each location works for, and how a quantity is spread over the ranks.
+
+use std::collections::HashMap;
+
+use tactus_formats::cube::Definitions;
+
+/// How a time is spread over the ranks. A rank's value is the sum over its threads.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spread {
+    /// The smallest value.
+    pub minimum: f64,
+    /// The mean, in which ranks that never ran the code count as zero.
+    pub mean: f64,
+    /// The largest value.
+    pub maximum: f64,
+    /// The first rank that has the largest value.
+    pub maximum_rank: u64,
+}
+
+impl Spread {
+    /// The maximum over the mean: 1 is even. Times below a nanosecond are only rounding errors.
+    pub fn imbalance(&self) -> Option<f64> {
+        (self.maximum >= 1e-9).then(|| self.maximum / self.mean)
+    }
+}
+
+/// The processes of a run. A slot is a position in a list of one value for each of them.
+pub(crate) struct Ranks {
+    numbers: Vec<u64>,
+    slot_of_location: Vec<Option<usize>>,
+}
+
+impl Ranks {
+    /// Takes the processes that have any of the given time, which is by location.
+    pub fn measured(definitions: &Definitions, time: &[f64]) -> Self {
+        let groups = &definitions.location_groups;
+        let processes = groups.iter().enumerate().filter(|(_, group)| group.kind == "process");
+        let by_name: HashMap<_, _> = processes.map(|(at, group)| (&group.name, at)).collect();
+        let process_of = |group: usize| {
+            if groups[group].kind == "process" {
+                return Some(group);
+            }
+            let mut attributes = groups[group].attributes.iter();
+            let (_, creator) = attributes.find(|(key, _)| key == "Creating location group")?;
+            by_name.get(creator).copied()
+        };
+        let process_of: Vec<_> = (0..groups.len()).map(process_of).collect();
+        let processes = || definitions.locations.iter().map(|location| process_of[location.group]);
+
+        let mut numbers = Vec::new();
+        let mut slots = vec![None; groups.len()];
+        for process in processes().zip(time).filter(|(_, time)| **time > 0.0).flat_map(|it| it.0) {
+            slots[process].get_or_insert_with(|| {
+                numbers.push(groups[process].rank);
+                numbers.len() - 1
+            });
+        }
+        Self { numbers, slot_of_location: processes().map(|process| slots[process?]).collect() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.numbers.len()
+    }
+
+    pub fn slot(&self, location: usize) -> Option<usize> {
+        self.slot_of_location[location]
+    }
+
+    /// From values by location to values by slot.
+    pub fn add_up(&self, row: &[f64]) -> Vec<f64> {
+        let mut sums = vec![0.0; self.count()];
+        for (slot, value) in self.slot_of_location.iter().zip(row) {
+            if let Some(slot) = *slot {
+                sums[slot] += value;
+            }
+        }
+        sums
+    }
+
+    /// The spread of values by slot.
+    pub fn spread(&self, sums: &[f64]) -> Spread {
+        let Some(&first) = sums.first() else { return Spread::default() };
+        let (mut minimum, mut maximum, mut slowest, mut total) = (first, first, 0, 0.0);
+        for (slot, &sum) in sums.iter().enumerate() {
+            total += sum;
+            if sum > maximum {
+                (maximum, slowest) = (sum, slot);
+            } else if sum < minimum {
+                minimum = sum;
+            }
+        }
+        let mean = total / sums.len() as f64;
+        Spread { minimum, mean, maximum, maximum_rank: self.numbers[slowest] }
+    }
+}

@@ -1,0 +1,120 @@
+//! Where one run's time went. Times are in seconds, and summed over all ranks and threads.
+
+mod build;
+mod counts;
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+pub use counts::Counts;
+use tactus_formats::cube::ReadError;
+
+use crate::{Class, Spread};
+
+/// Where one run's time went.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// The executables' names. Old profiles have none.
+    pub programs: Vec<String>,
+    /// The number of processes that were measured.
+    pub ranks: usize,
+    /// The number of threads in all of them.
+    pub threads: u64,
+    /// The fewest and the most threads that a process had.
+    pub threads_per_rank: RangeInclusive<u64>,
+    /// The number of accelerator streams.
+    pub device_streams: usize,
+    /// How long the longest process ran.
+    pub wall_time: f64,
+    /// The time of all threads and streams, idle or not. It is the sum of the shares.
+    pub total_time: f64,
+    /// One for each of [`Class::ALL`].
+    pub shares: Vec<Share>,
+    /// The regions in the call tree, from the most exclusive time to the least.
+    pub regions: Vec<RegionSummary>,
+    /// One for each call node of the profile.
+    pub call_paths: Vec<PathSummary>,
+    /// What to know before trusting the figures.
+    pub caveats: Vec<Caveat>,
+}
+
+/// The time that went to one kind of work.
+#[derive(Clone, Debug)]
+pub struct Share {
+    /// The kind.
+    pub class: Class,
+    /// Its time.
+    pub time: f64,
+    /// That time over the ranks.
+    pub spread: Spread,
+}
+
+/// A region, over all call paths that lead to it.
+#[derive(Clone, Debug)]
+pub struct RegionSummary {
+    /// Its position in the profile's definitions.
+    pub region: usize,
+    /// The kind of work.
+    pub class: Class,
+    /// Visits and bytes.
+    pub counts: Counts,
+    /// The time without its callees.
+    pub exclusive_time: f64,
+    /// The time with its callees. Recursive visits count once.
+    pub inclusive_time: f64,
+    /// The exclusive time over the ranks.
+    pub spread: Spread,
+}
+
+/// One call path.
+#[derive(Clone, Debug, Default)]
+pub struct PathSummary {
+    /// Visits and bytes, without those of its callees.
+    pub counts: Counts,
+    /// The time without its callees.
+    pub exclusive_time: f64,
+    /// The time with its callees.
+    pub inclusive_time: f64,
+    /// The inclusive time over the ranks.
+    pub spread: Spread,
+}
+
+/// A way in which figures are estimated or incomplete, or easily misread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caveat {
+    /// So many processes have no time at all, and are left out.
+    UnmeasuredRanks(usize),
+    /// Some regions were sampled.
+    Sampled,
+    /// Threads were added up before the profile was written.
+    AggregatedThreads,
+    /// The wall time, and so the idle time, is derived from sums over threads.
+    EstimatedWallTime,
+    /// Calls below the depth limit are all in `COLLAPSE`.
+    Collapsed,
+    /// The call tree has OpenMP tasks twice: where they ran, and under `TASKS`.
+    RepeatedTasks,
+}
+
+/// Why a profile has no summary.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Its values cannot be read.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// It has no metric `time`.
+    #[error(
+        "{}: the profile has no metric \"time\", so there is nothing to report; \
+         Cube can show its {metrics} other metrics",
+        path.display()
+    )]
+    NoTime {
+        /// The file.
+        path: PathBuf,
+        /// The number of metrics that it has.
+        metrics: usize,
+    },
+    /// Its times are infinite or no numbers.
+    #[error("{}: the profile is damaged: some of its times are not finite", .0.display())]
+    NotFinite(PathBuf),
+}

@@ -1,0 +1,166 @@
+//! The report as one JSON document. Scripts rely on its shape: fields may be added, and any other
+//! change raises [`FORMAT_VERSION`].
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use tactus_analysis::{Counts, Spread};
+use tactus_formats::cube::ParameterValue;
+
+use super::names::is_control;
+use super::run::{Run, caveat_names, class_names};
+
+const FORMAT_VERSION: u32 = 1;
+
+pub fn write(out: &mut dyn Write, runs: impl Iterator<Item = Run>) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Document<'a> {
+        format_version: u32,
+        runs: Vec<RunRecord<'a>>,
+    }
+    let runs: Vec<_> = runs.collect();
+    let document =
+        Document { format_version: FORMAT_VERSION, runs: runs.iter().map(record).collect() };
+    // JSON's own escapes leave some characters that terminals act on. They can only be in strings.
+    let text = serde_json::to_string_pretty(&document)?;
+    let is_left = |character| character >= '\x7f' && is_control(character);
+    for piece in text.split_inclusive(is_left) {
+        match piece.strip_suffix(is_left).zip(piece.chars().next_back()) {
+            Some((plain, control)) => write!(out, "{plain}\\u{:04x}", u32::from(control))?,
+            None => out.write_all(piece.as_bytes())?,
+        }
+    }
+    writeln!(out)
+}
+
+#[derive(Serialize)]
+struct RunRecord<'a> {
+    run: String,
+    profile: String,
+    programs: &'a [String],
+    ranks: usize,
+    threads: u64,
+    device_streams: usize,
+    wall_time: f64,
+    total_time: f64,
+    caveats: Vec<Value>,
+    shares: Vec<ShareRecord>,
+    regions: Vec<RegionRecord<'a>>,
+    call_paths: Vec<PathRecord<'a>>,
+}
+
+#[derive(Serialize)]
+struct ShareRecord {
+    class: &'static str,
+    time: f64,
+    #[serde(flatten)]
+    spread: SpreadRecord,
+}
+
+#[derive(Serialize)]
+struct RegionRecord<'a> {
+    id: usize,
+    name: &'a str,
+    mangled_name: &'a str,
+    file: &'a str,
+    line: Option<u32>,
+    class: &'static str,
+    #[serde(flatten)]
+    figures: Figures,
+}
+
+#[derive(Serialize)]
+struct PathRecord<'a> {
+    id: usize,
+    parent: Option<usize>,
+    region: usize,
+    name: &'a str,
+    parameters: Vec<Value>,
+    #[serde(flatten)]
+    figures: Figures,
+}
+
+#[derive(Serialize)]
+struct Figures {
+    visits: Option<u64>,
+    exclusive_time: f64,
+    inclusive_time: f64,
+    bytes_sent: Option<u64>,
+    bytes_received: Option<u64>,
+    #[serde(flatten)]
+    spread: SpreadRecord,
+}
+
+#[derive(Serialize)]
+struct SpreadRecord {
+    rank_min: f64,
+    rank_mean: f64,
+    rank_max: f64,
+    max_rank: u64,
+}
+
+impl From<Spread> for SpreadRecord {
+    fn from(Spread { minimum, mean, maximum, maximum_rank }: Spread) -> Self {
+        Self { rank_min: minimum, rank_mean: mean, rank_max: maximum, max_rank: maximum_rank }
+    }
+}
+
+fn figures(counts: Counts, exclusive_time: f64, inclusive_time: f64, spread: Spread) -> Figures {
+    let Counts { visits, bytes_sent, bytes_received } = counts;
+    let spread = spread.into();
+    Figures { visits, exclusive_time, inclusive_time, bytes_sent, bytes_received, spread }
+}
+
+fn record(run: &Run) -> RunRecord<'_> {
+    let summary = &run.summary;
+    let caveats = summary.caveats.iter().map(|&caveat| caveat_names(caveat));
+    let shares = summary.shares.iter().map(|share| ShareRecord {
+        class: class_names(share.class).0,
+        time: share.time,
+        spread: share.spread.into(),
+    });
+    let regions = run.regions().map(|(region, it)| RegionRecord {
+        id: it.region,
+        name: &region.name,
+        mangled_name: &region.mangled_name,
+        file: &region.file,
+        line: region.begin_line,
+        class: class_names(it.class).0,
+        figures: figures(it.counts, it.exclusive_time, it.inclusive_time, it.spread),
+    });
+    let selected = run.selected_paths();
+    let nodes =
+        (0..summary.call_paths.len()).filter(|&id| selected.as_ref().is_none_or(|it| it[id]));
+    RunRecord {
+        run: run.path.to_string_lossy().into(),
+        profile: run.profile.path().to_string_lossy().into(),
+        programs: &summary.programs,
+        ranks: summary.ranks,
+        threads: summary.threads,
+        device_streams: summary.device_streams,
+        wall_time: summary.wall_time,
+        total_time: summary.total_time,
+        caveats: caveats.map(|(kind, message)| json!({"kind": kind, "message": message})).collect(),
+        shares: shares.collect(),
+        regions: regions.collect(),
+        call_paths: nodes.map(|id| path_record(run, id)).collect(),
+    }
+}
+
+fn path_record(run: &Run, id: usize) -> PathRecord<'_> {
+    let definitions = run.profile.definitions();
+    let (node, path) = (&definitions.call_nodes[id], &run.summary.call_paths[id]);
+    let parameter = |(name, value): &(String, ParameterValue)| {
+        let (ParameterValue::Numeric(value) | ParameterValue::Text(value)) = value;
+        json!({"name": name, "value": value})
+    };
+    PathRecord {
+        id,
+        parent: node.parent,
+        region: node.region,
+        name: &definitions.regions[node.region].name,
+        parameters: node.parameters.iter().map(parameter).collect(),
+        figures: figures(path.counts, path.exclusive_time, path.inclusive_time, path.spread),
+    }
+}

@@ -1,0 +1,86 @@
+//! Makes users' names safe to print, and short enough to fit.
+
+use std::borrow::Cow;
+
+use console::{measure_text_width, truncate_str};
+
+/// Whether a terminal would act on the character, or reorder the line, instead of showing it.
+pub fn is_control(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with control characters spelt as in source code.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_control) {
+        return text.into();
+    }
+    let spell = |it: char| if is_control(it) { it.escape_default().to_string() } else { it.into() };
+    text.chars().map(spell).collect()
+}
+
+/// Shortens a name to `width` columns. Arguments go first, innermost first, then its beginning:
+/// the end has the function's own name, or an OpenMP region's file and line.
+pub fn fit(name: &str, width: usize) -> String {
+    let mut shortest = name.to_owned();
+    for depth in (0..3).rev() {
+        if measure_text_width(&shortest) <= width {
+            return shortest;
+        }
+        shortest = without_arguments(name, depth).unwrap_or(shortest);
+    }
+    let backwards: String = shortest.chars().rev().collect();
+    truncate_str(&backwards, width, "…").chars().rev().collect()
+}
+
+/// Replaces what is inside more than `kept` brackets. `None` if they do not pair up.
+fn without_arguments(name: &str, kept: usize) -> Option<String> {
+    let mut short = String::new();
+    let mut depth = 0usize;
+    for (at, character) in name.char_indices() {
+        let before = &name[..at];
+        let is_operator = matches!(character, '<' | '>')
+            && (before.ends_with('-')
+                || ["operator", "operator<", "operator>", "operator<="]
+                    .iter()
+                    .any(|operator| before.ends_with(operator)));
+        if matches!(character, '>' | ')' | ']') && !is_operator {
+            depth = depth.checked_sub(1)?;
+        }
+        if depth <= kept {
+            short.push(character);
+        } else if !short.ends_with('…') {
+            short.push('…');
+        }
+        depth += usize::from(matches!(character, '<' | '(' | '[') && !is_operator);
+    }
+    (depth == 0).then_some(short)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arguments_go_before_the_name_does() {
+        let name = "void mesh::Grid<std::vector<double> >::operator<<(std::pair<int, int>)";
+        assert_eq!(fit(name, 70), name);
+        assert_eq!(fit(name, 69), "void mesh::Grid<std::vector<…> >::operator<<(std::pair<…>)");
+        assert_eq!(fit(name, 40), "void mesh::Grid<…>::operator<<(…)");
+        assert_eq!(fit(name, 23), "…Grid<…>::operator<<(…)");
+    }
+
+    #[test]
+    fn any_name_fits_any_width() {
+        for name in ["a) < (b", "计算<网格>(边界条件)", "!$omp parallel @solver.f90:120", ""]
+        {
+            for width in 1..40 {
+                assert!(measure_text_width(&fit(name, width)) <= width, "{name} in {width}");
+            }
+        }
+    }
+
+    #[test]
+    fn control_characters_are_spelt_out() {
+        assert_eq!(printable("é\x1b[2J\n\u{9b}\u{202e}"), r"é\u{1b}[2J\n\u{9b}\u{202e}");
+    }
+}

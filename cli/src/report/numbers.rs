@@ -1,0 +1,79 @@
+//! Numbers as people read them.
+
+/// One unit and number of decimals for a whole table, so that its times can be compared by eye.
+#[derive(Clone, Copy)]
+pub struct TimeScale {
+    pub unit: &'static str,
+    per_second: f64,
+    decimals: usize,
+}
+
+impl TimeScale {
+    /// A scale on which this many seconds have at least four digits.
+    pub fn up_to(seconds: f64) -> Self {
+        let (unit, per_second) = match seconds {
+            1e-3..1.0 => ("ms", 1e3),
+            1e-12..1e-3 => ("µs", 1e6),
+            _ => ("s", 1.0),
+        };
+        let decimals = match seconds * per_second {
+            10_000.0.. => 0,
+            1_000.0.. => 1,
+            10.0.. => 2,
+            _ => 3,
+        };
+        Self { unit, per_second, decimals }
+    }
+
+    pub fn show(self, seconds: f64) -> String {
+        grouped(&format!("{:.*}", self.decimals, seconds * self.per_second))
+    }
+}
+
+pub fn time(seconds: f64) -> String {
+    let scale = TimeScale::up_to(seconds);
+    format!("{} {}", scale.show(seconds), scale.unit)
+}
+
+pub fn count(number: u64) -> String {
+    grouped(&number.to_string())
+}
+
+pub fn plural(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// In powers of 1000.
+pub fn bytes(number: u64) -> String {
+    let mut size = number as f64;
+    let mut unit = "B";
+    for larger in ["kB", "MB", "GB", "TB", "PB", "EB"] {
+        if size >= 999.5 {
+            (size, unit) = (size / 1000.0, larger);
+        }
+    }
+    format!("{size:.*} {unit}", usize::from(unit != "B" && size < 99.95))
+}
+
+fn grouped(number: &str) -> String {
+    let mut text = number.to_owned();
+    let first_digit = usize::from(number.starts_with('-'));
+    let point = number.find('.').unwrap_or(number.len());
+    for at in (first_digit + 1..point).rev().skip(2).step_by(3) {
+        text.insert(at, ',');
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_as_people_write_them() {
+        assert_eq!([0, 999, 1000, 1234567].map(count), ["0", "999", "1,000", "1,234,567"]);
+        assert_eq!([24, 999, 1000, 999_999].map(bytes), ["24 B", "999 B", "1.0 kB", "1.0 MB"]);
+        let times = [0.0, 17.147e-6, 0.25, 2.5, 153121.6].map(time);
+        assert_eq!(times, ["0.000 s", "17.15 µs", "250.00 ms", "2.500 s", "153,122 s"]);
+    }
+}

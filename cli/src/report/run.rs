@@ -1,0 +1,100 @@
+//! One run, ready to be printed in any format.
+
+use std::ffi::CString;
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+use tactus_analysis::{Caveat, Class, RegionSummary, Summary};
+use tactus_formats::cube::{Profile, Region};
+
+use super::locate;
+use super::numbers::plural;
+
+pub struct Run {
+    /// As the user gave it.
+    pub path: PathBuf,
+    pub profile: Profile,
+    pub summary: Summary,
+    /// With `--region`, whether each region matches.
+    pub selection: Option<Vec<bool>>,
+}
+
+impl Run {
+    pub fn open(path: &Path, globs: &[String]) -> anyhow::Result<Self> {
+        let profile = Profile::open(locate::profile(path)?)?;
+        let summary = Summary::of(&profile)?;
+        let regions = profile.definitions().regions.iter();
+        let is_selected = |region: &Region| {
+            globs.iter().any(|it| matches(it, &region.name) || matches(it, &region.mangled_name))
+        };
+        let selection = (!globs.is_empty()).then(|| regions.map(is_selected).collect());
+        let run = Self { path: path.to_owned(), profile, summary, selection };
+        if !globs.is_empty() && run.regions().next().is_none() {
+            bail!(
+                "{}: no region that was visited matches '{}'; a pattern must match the whole name, \
+                 as '*solve*' does, and --all lists the regions",
+                path.display(),
+                globs.join("' or '"),
+            );
+        }
+        Ok(run)
+    }
+
+    /// The selected regions, from the most exclusive time to the least.
+    pub fn regions(&self) -> impl Iterator<Item = (&Region, &RegionSummary)> {
+        let regions = self.summary.regions.iter();
+        regions
+            .filter(|summary| self.selection.as_ref().is_none_or(|it| it[summary.region]))
+            .map(|summary| (&self.profile.definitions().regions[summary.region], summary))
+    }
+
+    /// With `--region`, whether each call path leads to a selected region.
+    pub fn selected_paths(&self) -> Option<Vec<bool>> {
+        Some(tactus_analysis::paths_to(self.profile.definitions(), self.selection.as_ref()?))
+    }
+}
+
+/// A name always matches itself, so that `operator[](int)` can be pasted as it is.
+fn matches(glob: &str, name: &str) -> bool {
+    let (Ok(pattern), Ok(text)) = (CString::new(glob), CString::new(name)) else { return false };
+    // SAFETY: both strings end in NUL and outlive the call.
+    glob == name || unsafe { libc::fnmatch(pattern.as_ptr(), text.as_ptr(), 0) } == 0
+}
+
+/// A class's name for scripts, and for people.
+pub fn class_names(class: Class) -> (&'static str, &'static str) {
+    match class {
+        Class::Computation => ("computation", "Computation"),
+        Class::Mpi => ("mpi", "MPI"),
+        Class::OpenMp => ("openmp", "OpenMP synchronisation"),
+        Class::Accelerator => ("accelerator", "Accelerator calls and kernels"),
+        Class::Other => ("other", "Other libraries"),
+        Class::Idle => ("idle", "Idle threads"),
+    }
+}
+
+/// A caveat's name for scripts, and a sentence for people.
+pub fn caveat_names(caveat: Caveat) -> (&'static str, String) {
+    let (name, sentence) = match caveat {
+        Caveat::UnmeasuredRanks(count) => {
+            let ranks = plural(count as u64, "rank");
+            return ("unmeasured_ranks", format!("The figures leave out {ranks} with no time."));
+        }
+        Caveat::Sampled => {
+            ("sampled", "Functions were sampled, so their times and visits are estimates.")
+        }
+        Caveat::AggregatedThreads => {
+            ("aggregated_threads", "The profile holds sums over threads, not each thread.")
+        }
+        Caveat::EstimatedWallTime => {
+            ("estimated_wall_time", "Wall time and idle time are estimated from those sums.")
+        }
+        Caveat::Collapsed => {
+            ("collapsed", "COLLAPSE holds the calls below SCOREP_PROFILING_MAX_CALLPATH_DEPTH.")
+        }
+        Caveat::RepeatedTasks => {
+            ("repeated_tasks", "The call tree has tasks twice: where they ran, and under TASKS.")
+        }
+    };
+    (name, sentence.into())
+}

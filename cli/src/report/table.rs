@@ -1,0 +1,204 @@
+//! The report for people.
+
+use std::io::{self, Write};
+
+use tactus_analysis::{Caveat, Class, Counts, Spread, Summary, TreeLine};
+use tactus_formats::cube::ParameterValue;
+
+use super::numbers::{self, TimeScale, plural};
+use super::run::{Run, caveat_names, class_names};
+use super::screen::{Row, Screen};
+
+const TOP_REGIONS: usize = 10;
+/// Call paths with a smaller share of the total time are folded.
+const FOLD_BELOW: f64 = 0.01;
+const BAR_WIDTH: usize = 20;
+
+pub fn write(out: &mut dyn Write, runs: impl Iterator<Item = Run>, all: bool) -> io::Result<()> {
+    let mut screen = Screen::new(out);
+    for (number, run) in runs.enumerate() {
+        if number > 0 {
+            screen.line("")?;
+            screen.note(&"─".repeat(72))?;
+        }
+        let report = Report { run: &run, summary: &run.summary, all };
+        report.overview(&mut screen)?;
+        report.shares(&mut screen)?;
+        report.regions(&mut screen)?;
+        report.call_tree(&mut screen)?;
+        // A message about the next run must not land in the middle of this one.
+        screen.flush()?;
+    }
+    Ok(())
+}
+
+struct Report<'a> {
+    run: &'a Run,
+    summary: &'a Summary,
+    all: bool,
+}
+
+impl Report<'_> {
+    fn overview(&self, screen: &mut Screen) -> io::Result<()> {
+        let summary = self.summary;
+        let threads = match summary.threads_per_rank.clone().into_inner() {
+            (fewest, most) if fewest == most => plural(most, "thread"),
+            (fewest, most) => format!("{fewest} to {most} threads"),
+        };
+        let mut size = format!("{} × {threads}", plural(summary.ranks as u64, "rank"));
+        if summary.device_streams > 0 {
+            size += &format!(" and {}", plural(summary.device_streams as u64, "device stream"));
+        }
+        let about =
+            if summary.caveats.contains(&Caveat::EstimatedWallTime) { "about " } else { "" };
+        let facts = format!(": {about}{} on {size}", numbers::time(summary.wall_time));
+        let programs = summary.programs.join(", ");
+        screen.title(if programs.is_empty() { "Unnamed program" } else { &programs }, &facts)?;
+        screen.note(&self.run.profile.path().to_string_lossy())?;
+        for &caveat in &summary.caveats {
+            screen.line(&format!("Note: {}", caveat_names(caveat).1))?;
+        }
+        Ok(())
+    }
+
+    fn shares(&self, screen: &mut Screen) -> io::Result<()> {
+        let summary = self.summary;
+        let scale = TimeScale::up_to(summary.total_time);
+        let shares = summary.shares.iter();
+        let rows: Vec<_> = shares
+            .filter(|share| share.time > 0.0 || share.class == Class::Computation)
+            .map(|share| {
+                let filled = (self.fraction(share.time) * BAR_WIDTH as f64).round() as usize;
+                let bar = format!("{:·<BAR_WIDTH$}", "█".repeat(filled));
+                let mut cells = vec![bar, self.percent(share.time), scale.show(share.time)];
+                cells.extend(self.imbalance(share.spread));
+                let name = match share.class {
+                    Class::Idle if summary.device_streams > 0 => "Idle threads and devices",
+                    class => class_names(class).1,
+                };
+                Row { cells, depth: 0, name: name.into(), is_faint: false }
+            })
+            .collect();
+        let total = numbers::time(summary.total_time);
+        screen.line("")?;
+        screen.title("Where the time went", &format!(": {total}, summed over all threads"))?;
+        let time = format!("time/{}", scale.unit);
+        screen.table(&["", "%", &time, "max/mean", "rank", ""], &rows)?;
+        if summary.ranks > 1 {
+            screen
+                .note("max/mean is the imbalance over ranks (1.00 is even); rank has the max.")?;
+        }
+        Ok(())
+    }
+
+    fn regions(&self, screen: &mut Screen) -> io::Result<()> {
+        let is_cut = !self.all && self.run.selection.is_none();
+        let mut shown: Vec<_> = self.run.regions().collect();
+        let rest = shown.split_off(if is_cut { TOP_REGIONS.min(shown.len()) } else { shown.len() });
+        let longest = shown.iter().map(|(_, summary)| summary.inclusive_time).fold(0.0, f64::max);
+        let scale = TimeScale::up_to(longest);
+        let mut rows = Vec::new();
+        for (region, summary) in &shown {
+            let mut cells = self.time_cells(scale, summary.exclusive_time, summary.inclusive_time);
+            cells.extend(self.other_cells(summary.counts, summary.spread));
+            rows.push(Row { cells, depth: 0, name: region.name.clone(), is_faint: false });
+        }
+        if !rest.is_empty() {
+            let time = rest.iter().map(|(_, summary)| summary.exclusive_time).sum();
+            rows.push(self.folded_row(scale, time, 0, plural(rest.len() as u64, "more region")));
+        }
+        screen.line("")?;
+        screen
+            .title(if rest.is_empty() { "Regions" } else { "Top regions" }, " by exclusive time")?;
+        let (first, second) = (format!("excl/{}", scale.unit), format!("incl/{}", scale.unit));
+        screen.table(&headings(&first, &second, "region"), &rows)
+    }
+
+    fn call_tree(&self, screen: &mut Screen) -> io::Result<()> {
+        let (paths, selected) = (&self.summary.call_paths, self.run.selected_paths());
+        let is_shown = |node: usize| match &selected {
+            Some(selected) => selected[node],
+            None => self.all || self.fraction(paths[node].inclusive_time) >= FOLD_BELOW,
+        };
+        let scale = TimeScale::up_to(self.summary.total_time);
+        let (mut rows, mut folded) = (Vec::new(), 0);
+        for line in tactus_analysis::fold(self.run.profile.tree(), self.summary, is_shown) {
+            match line {
+                TreeLine::Path { node, depth } => {
+                    let path = &paths[node];
+                    let mut cells =
+                        self.time_cells(scale, path.inclusive_time, path.exclusive_time);
+                    cells.extend(self.other_cells(path.counts, path.spread));
+                    rows.push(Row { cells, depth, name: self.path_name(node), is_faint: false });
+                }
+                TreeLine::Folded { .. } if selected.is_some() => {}
+                TreeLine::Folded { paths, time, depth } => {
+                    folded += paths as u64;
+                    if self.fraction(time) >= FOLD_BELOW {
+                        let name = plural(paths as u64, "small call path");
+                        rows.push(self.folded_row(scale, time, depth, name));
+                    }
+                }
+            }
+        }
+        screen.line("")?;
+        let title = if selected.is_some() { "Call paths to these regions" } else { "Call tree" };
+        screen.title(title, " by inclusive time")?;
+        let (first, second) = (format!("incl/{}", scale.unit), format!("excl/{}", scale.unit));
+        screen.table(&headings(&first, &second, "call path"), &rows)?;
+        if folded > 0 {
+            let (paths, limit) = (plural(folded, "call path"), 100.0 * FOLD_BELOW);
+            screen.note(&format!("Folded: {paths} below {limit} %. --all shows everything."))?;
+        }
+        Ok(())
+    }
+
+    fn path_name(&self, node: usize) -> String {
+        let definitions = self.run.profile.definitions();
+        let node = &definitions.call_nodes[node];
+        let mut name = definitions.regions[node.region].name.clone();
+        for (key, ParameterValue::Numeric(value) | ParameterValue::Text(value)) in &node.parameters
+        {
+            name += &format!(" {{{key}={value}}}");
+        }
+        name
+    }
+
+    fn time_cells(&self, scale: TimeScale, first: f64, second: f64) -> Vec<String> {
+        vec![self.percent(first), scale.show(first), scale.show(second)]
+    }
+
+    fn other_cells(&self, counts: Counts, spread: Spread) -> [String; 4] {
+        let [imbalance, rank] = self.imbalance(spread);
+        let bytes =
+            counts.bytes_sent.unwrap_or(0).saturating_add(counts.bytes_received.unwrap_or(0));
+        let bytes = if bytes > 0 { numbers::bytes(bytes) } else { String::new() };
+        [counts.visits.map(numbers::count).unwrap_or_default(), bytes, imbalance, rank]
+    }
+
+    fn folded_row(&self, scale: TimeScale, time: f64, depth: usize, what: String) -> Row {
+        let mut cells = vec![self.percent(time), scale.show(time)];
+        cells.resize(headings("", "", "").len() - 1, String::new());
+        Row { cells, depth, name: format!("… {what}"), is_faint: true }
+    }
+
+    fn imbalance(&self, spread: Spread) -> [String; 2] {
+        match spread.imbalance().filter(|_| self.summary.ranks > 1) {
+            Some(..1.005) => ["1.00".into(), String::new()],
+            Some(ratio) => [format!("{ratio:.2}"), spread.maximum_rank.to_string()],
+            None => Default::default(),
+        }
+    }
+
+    fn fraction(&self, time: f64) -> f64 {
+        if self.summary.total_time > 0.0 { time / self.summary.total_time } else { 0.0 }
+    }
+
+    fn percent(&self, time: f64) -> String {
+        format!("{:.1}", 100.0 * self.fraction(time))
+    }
+}
+
+fn headings<'a>(first: &'a str, second: &'a str, name: &'a str) -> [&'a str; 8] {
+    ["%", first, second, "visits", "bytes", "max/mean", "rank", name]
+}

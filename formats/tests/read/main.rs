@@ -1,0 +1,3 @@
+//! Reading CUBE4 profiles.
+
+mod samples;
