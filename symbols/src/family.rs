@@ -1,7 +1,11 @@
 //! Which symbols are pieces of one function: its clones, and the parts split off it.
 
+use std::ops::RangeInclusive;
+
 use crate::names::{self, FunctionKind, SymbolName};
 use crate::table::{Symbol, SymbolTable};
+
+const ALL_FILES: RangeInclusive<Option<u32>> = None..=Some(u32::MAX);
 
 /// The piece that stands for `symbol`'s function: the original if the compiler kept it, else the
 /// first of its clones.
@@ -17,11 +21,9 @@ fn original(table: &SymbolTable, symbol: Symbol, name: &SymbolName) -> Symbol {
         return symbol;
     }
     let file = table.private_to(symbol);
-    let relatives = table.similar(name.plain()).filter_map(|other| {
+    let globals = file.into_iter().flat_map(|_| table.similar(name.plain(), None..=None));
+    let relatives = table.similar(name.plain(), file..=file).chain(globals).filter_map(|other| {
         let other_file = table.private_to(other);
-        if other_file != file && other_file.is_some() {
-            return None;
-        }
         let other_text = table.name(other);
         let other_name = SymbolName::parse(&other_text);
         let is_part = other_name.kind == FunctionKind::Part;
@@ -55,20 +57,19 @@ fn is_relative(
 
 /// gfortran's `main` does little but call the program, so they count as one.
 fn fortran_program(table: &SymbolTable) -> Option<Symbol> {
-    let mut similar = table.similar(names::FORTRAN_PROGRAM);
+    let mut similar = table.similar(names::FORTRAN_PROGRAM, ALL_FILES);
     similar.find(|&symbol| SymbolName::parse(&table.name(symbol)).plain() == names::FORTRAN_PROGRAM)
 }
 
 /// All pieces of the function that `origin` stands for.
 pub fn members(table: &SymbolTable, origin: Symbol) -> impl Iterator<Item = Symbol> {
     let is_outlined = SymbolName::parse(&table.name(origin)).kind == FunctionKind::Outlined;
-    let file = table.private_to(origin);
+    let files = table.private_to(origin).map_or(ALL_FILES, |file| Some(file)..=Some(file));
     let clones = table
         .aliases(origin.address)
         .filter(move |_| !is_outlined)
-        .flat_map(|alias| table.similar(&table.name(alias)))
+        .flat_map(move |alias| table.similar(&table.name(alias), files.clone()))
         .filter(move |&other| other.address != origin.address)
-        .filter(move |&other| file.is_none() || table.private_to(other) == file)
         .filter(move |&other| self::origin(table, other).address == origin.address);
     std::iter::once(origin).chain(clones)
 }

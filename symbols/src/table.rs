@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::ops::RangeInclusive;
 
 use object::elf::{self, FileHeader64, Sym64};
 use object::read::elf::{FileHeader, SectionHeader, Sym};
@@ -25,15 +26,24 @@ impl Symbol {
     }
 }
 
+/// A symbol's name up to its suffixes. Static functions from a header share it in every file.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Stem {
+    hash: u32,
+    private_to: Option<u32>,
+    /// In `by_address`.
+    place: u32,
+}
+
 #[derive(Default)]
 pub struct SymbolTable<'file> {
     entries: &'file [Sym64<NativeEndian>],
     strings: StringTable<'file>,
     by_address: Vec<Symbol>,
-    /// The entries that name a source file. Each is followed by that file's local symbols.
-    files: Vec<u32>,
-    /// Hashes of names up to their first dot, with places in `by_address`. Only clones need it.
-    by_stem: OnceBox<Vec<(u32, u32)>>,
+    /// The entries that name a file, and whether it is a source. Its local symbols follow each.
+    files: Vec<(u32, bool)>,
+    /// Built on first use.
+    by_stem: OnceBox<Vec<Stem>>,
     has_fortran: bool,
     /// `.debug_aranges`, if it is not compressed.
     unit_ranges: &'file [u8],
@@ -47,8 +57,9 @@ impl<'file> SymbolTable<'file> {
         for (index, entry) in (0..).zip(table.entries) {
             let size = u32::try_from(entry.st_size(NativeEndian)).unwrap_or(0);
             if entry.st_type() == elf::STT_FILE {
-                table.files.push(index);
-                table.has_fortran |= Language::of_file(&table.name_at(index)) == Language::Fortran;
+                let file = table.name_at(index);
+                table.files.push((index, !matches!(&*file, "" | "<artificial>")));
+                table.has_fortran |= Language::of_file(&file) == Language::Fortran;
             } else if entry.st_type() == elf::STT_FUNC
                 && size > 0
                 && !entry.is_undefined(NativeEndian)
@@ -101,19 +112,28 @@ impl<'file> SymbolTable<'file> {
         self.by_address.partition_point(|symbol| symbol.address <= address)
     }
 
-    /// A superset of the symbols whose names differ from `name` only in suffixes, by address.
-    pub fn similar(&self, name: &str) -> impl Iterator<Item = Symbol> + use<'_, 'file> {
+    /// A superset of the symbols whose names differ from `name` only in suffixes, and for which
+    /// [`Self::private_to`] gives one of `files`.
+    pub fn similar(
+        &self,
+        name: &str,
+        files: RangeInclusive<Option<u32>>,
+    ) -> impl Iterator<Item = Symbol> + use<'_, 'file> {
         let by_stem = self.by_stem.get_or_init(|| {
-            let hashes = self.by_address.iter().map(|&symbol| stem_hash(&self.name(symbol)));
-            let mut by_stem: Vec<_> = hashes.zip(0..).collect();
+            let stem = |(&symbol, place)| Stem {
+                hash: stem_hash(&self.name(symbol)),
+                private_to: self.private_to(symbol),
+                place,
+            };
+            let mut by_stem: Vec<_> = self.by_address.iter().zip(0..).map(stem).collect();
             by_stem.sort_unstable();
             Box::new(by_stem)
         });
         let hash = stem_hash(name);
-        by_stem[by_stem.partition_point(|entry| entry.0 < hash)..]
+        by_stem[by_stem.partition_point(|it| (it.hash, it.private_to) < (hash, *files.start()))..]
             .iter()
-            .take_while(move |entry| entry.0 == hash)
-            .map(|entry| self.by_address[entry.1 as usize])
+            .take_while(move |it| it.hash == hash && files.contains(&it.private_to))
+            .map(|it| self.by_address[it.place as usize])
     }
 
     pub fn name(&self, symbol: Symbol) -> Cow<'file, str> {
@@ -130,10 +150,11 @@ impl<'file> SymbolTable<'file> {
     /// is one that link-time optimisation made up.
     pub fn private_to(&self, symbol: Symbol) -> Option<u32> {
         let entry = &self.entries[symbol.index as usize];
-        let file = *self.files[..self.files.partition_point(|&file| file < symbol.index)].last()?;
-        let is_private = entry.is_local() && entry.st_visibility() == elf::STV_DEFAULT;
-        let is_source = !matches!(&*self.name_at(file), "" | "<artificial>");
-        (is_private && is_source).then_some(file)
+        if !entry.is_local() || entry.st_visibility() != elf::STV_DEFAULT {
+            return None;
+        }
+        let before = &self.files[..self.files.partition_point(|file| file.0 < symbol.index)];
+        before.last().filter(|(_, is_source)| *is_source).map(|(index, _)| *index)
     }
 
     /// Whether two symbols come from one translation unit, if that is cheap to know.

@@ -51,6 +51,14 @@ const CONDITIONS: [(Compiler, &str); 11] = [
 impl Compiler {
     /// Has the compiler preprocess a few lines. `None` if the command cannot be started.
     pub fn identify(invocation: &Invocation) -> Result<Option<Self>> {
+        // gfortran has no macros for its target.
+        let mut selectors = invocation.selectors.iter();
+        if selectors
+            .rfind(|it| it.as_encoded_bytes().starts_with(b"-m"))
+            .is_some_and(|it| it != "-m64")
+        {
+            return Ok(Some(Self::OtherTarget));
+        }
         let probe = write_probe(if invocation.has(Input::Fortran) { ".F90" } else { ".c" })?;
         let answer = Command::new(&invocation.compiler[0])
             .args(&invocation.compiler[1..])

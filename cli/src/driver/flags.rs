@@ -73,6 +73,8 @@ pub fn for_compiling(
 fn best_hooks(compiler: Compiler, invocation: &Invocation) -> Hooks {
     use Compiler::*;
     match compiler {
+        // A second kind of hook would count every visit twice.
+        Gcc | Clang | IntelClang if invocation.instruments => Hooks::Functions,
         Gcc => Hooks::Fentry,
         // XRay cannot be kept out of the code for a device, which has no sleds.
         Clang | IntelClang if !invocation.offloads => Hooks::Xray,

@@ -39,14 +39,3 @@ impl Input {
         }
     }
 }
-
-/// Whether the word after `option` is its value, and so no input and no option.
-pub fn takes_value(option: &str) -> bool {
-    const OPTIONS: &str = "-o -x -D -U -I -L -l -J -B -T -u -e -z -MF -MT -MQ -MJ -include \
-        -imacros -idirafter -iprefix -iwithprefix -iwithprefixbefore -isystem -isysroot -iquote \
-        -imultilib -include-pch -Xlinker -Xassembler -Xpreprocessor -Xclang -Xflang -Xcompiler \
-        -Xarch_host -Xarch_device -Xopenmp-target -mllvm -target -aux-info -dumpbase -dumpbase-ext \
-        -dumpdir -wrapper -specs -module -module-dir -ccbin -fintrinsic-modules-path --param \
-        --sysroot --output --language --include --config --serialize-diagnostics";
-    OPTIONS.split_whitespace().any(|known| known == option)
-}

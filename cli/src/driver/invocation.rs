@@ -4,7 +4,10 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use super::inputs::{Input, takes_value};
+use super::inputs::Input;
+use super::vocabulary::{
+    is_language, is_query, is_selector, offloads, sets_debug_level, takes_value,
+};
 use super::{linking, response_file};
 
 /// What a command makes.
@@ -31,6 +34,8 @@ pub struct Invocation<'a> {
     pub sets_debug_level: bool,
     pub sets_optimization: bool,
     pub offloads: bool,
+    /// Whether the user has asked for `-finstrument-functions` already.
+    pub instruments: bool,
 }
 
 impl<'a> Invocation<'a> {
@@ -79,6 +84,8 @@ impl<'a> Invocation<'a> {
                     self.sets_debug_level |= sets_debug_level(option);
                     self.sets_optimization |= option.starts_with("-O") || option == "-fast";
                     self.offloads |= offloads(option);
+                    self.instruments |=
+                        option.trim_end_matches("-after-inlining") == "-finstrument-functions";
                 }
             }
         }
@@ -137,52 +144,4 @@ fn continues_command(word: &OsStr) -> bool {
         let path = std::env::var_os("PATH").unwrap_or_default();
         std::env::split_paths(&path).any(|folder| is_program(&folder.join(word)))
     }
-}
-
-fn is_query(option: &str) -> bool {
-    const QUERIES: &str = "-E -EP -M -MM --preprocess --dependencies --user-dependencies \
-        -fsyntax-only -syntax-only --analyze -### --version -help --target-help -dumpversion \
-        -dumpfullversion -dumpmachine -dumpspecs -show -compile-info -compile_info -link-info \
-        -link_info";
-    const STARTS: [&str; 6] = ["--help", "-print-", "--print-", "-showme", "--showme", "-show-"];
-    QUERIES.split_whitespace().any(|query| query == option)
-        || STARTS.iter().any(|start| option.starts_with(start))
-}
-
-/// Intel's compilers use `-x` for instruction sets too, as in `-xHost` and `-xcore-avx2`.
-fn is_language(option: &str) -> bool {
-    const LANGUAGES: &str = "c c++ c-header c++-header cpp-output c++-cpp-output cuda hip f77 f95 \
-        f77-cpp-input f95-cpp-input assembler assembler-with-cpp ir none";
-    option
-        .strip_prefix("-x")
-        .is_some_and(|name| LANGUAGES.split_whitespace().any(|one| one == name))
-}
-
-fn is_selector(option: &str) -> bool {
-    const STARTS: [&str; 7] = ["-cc=", "-cxx=", "-fc=", "-f77=", "-f90=", "-config=", "--target="];
-    matches!(option, "-m32" | "-mx32" | "-m64" | "-target")
-        || STARTS.iter().any(|start| option.starts_with(start))
-}
-
-/// As opposed to options that only shape debug information, such as `-gz` and `-gsplit-dwarf`.
-fn sets_debug_level(option: &str) -> bool {
-    let word = option.trim_end_matches(|last: char| last.is_ascii_digit());
-    matches!(
-        word,
-        "-g" | "-ggdb"
-            | "-glldb"
-            | "-gdwarf"
-            | "-gdwarf-"
-            | "-gfull"
-            | "-gline-tables-only"
-            | "-gmlt"
-            | "-gopt"
-            | "-debug"
-            | "--debug"
-            | "-G"
-    ) && !matches!(option, "-gdwarf32" | "-gdwarf64")
-}
-
-fn offloads(option: &str) -> bool {
-    ["-fopenmp-targets=", "--offload-arch=", "-fsycl"].iter().any(|start| option.starts_with(start))
 }

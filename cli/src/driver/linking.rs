@@ -6,9 +6,9 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use anyhow::{Result, ensure};
 
 use super::compiler::Compiler;
-use super::inputs::takes_value;
 use super::installation::Installation;
 use super::response_file;
+use super::vocabulary::takes_value;
 
 /// Arguments for either side of the user's.
 #[derive(Default)]

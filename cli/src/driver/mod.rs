@@ -8,6 +8,7 @@ mod invocation;
 mod linking;
 mod options;
 mod response_file;
+mod vocabulary;
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};

@@ -48,3 +48,39 @@ fn split(text: &[u8]) -> Vec<OsString> {
     }
     words.into_iter().chain(word).map(OsString::from_vec).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn words_come_back_however_they_are_quoted(
+            words in prop::collection::vec((prop::collection::vec(any::<u8>(), 1..8), "['\"]?"), 0..6),
+            start in "\u{feff}?",
+            gap in "( |\t|\n|\r\n){1,3}",
+        ) {
+            let mut text = start.into_bytes();
+            for (word, quote) in &words {
+                text.extend(quote.bytes());
+                for &byte in word {
+                    let splits = byte.is_ascii_whitespace() && quote.is_empty();
+                    text.extend((splits || b"'\"\\".contains(&byte)).then_some(b'\\'));
+                    text.push(byte);
+                }
+                text.extend(quote.bytes().chain(gap.bytes()));
+            }
+            let words: Vec<_> = words.into_iter().map(|(word, _)| OsString::from_vec(word)).collect();
+            prop_assert_eq!(split(&text), words);
+        }
+    }
+}
