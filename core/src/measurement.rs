@@ -58,7 +58,9 @@ pub fn start(parts: Parts) {
 /// Returns false, and does nothing, if it is over already, if this is a child of the measured
 /// process, or if the job's other processes cannot be expected to finish.
 pub fn finish() -> bool {
-    let Some(started) = STARTED.get().filter(|_| is_running() && is_measured_process()) else { return false };
+    let Some(started) = STARTED.get().filter(|_| is_running() && is_measured_process()) else {
+        return false;
+    };
     if !job::can_finish() {
         warn_job("the program ended without MPI_Finalize, so there is no profile");
         return false;

@@ -181,6 +181,15 @@ fn with_no_place_for_results_the_program_still_runs() {
 }
 
 #[test]
+fn a_limit_on_file_sizes_does_not_kill_the_program() {
+    let run = built().ok("ulimit -f 0; ./app");
+    assert!(
+        run.stderr.contains("ulimit -f is too low") && run.stderr.ends_with("started\n"),
+        "{run:?}"
+    );
+}
+
+#[test]
 fn without_profiling_the_directory_is_optional() {
     let scratch = built();
     scratch.quietly("SCOREP_ENABLE_PROFILING=false SCOREP_FORCE_CFG_FILES=false ./app");

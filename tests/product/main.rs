@@ -4,6 +4,7 @@ mod call_trees;
 mod driver;
 mod endings;
 mod experiment;
+mod install;
 mod mpi;
 mod names;
 mod openmp;

@@ -34,10 +34,9 @@ impl Directory {
         let mut directory = Self::beside(path, path.to_owned(), false)?;
         // A job that was killed on another node must not keep its name from the next one. If it
         // is alive after all, it finds its directory again.
-        if let Some(earlier) =
-            earlier.filter(|_| may_replace && Occupant::of(path) != Occupant::Alive)
-        {
-            directory.move_aside(path, path, earlier.modified()?);
+        if let Some(earlier) = earlier.filter(|_| may_replace) {
+            let aside = directory.stamped(path, earlier.modified()?);
+            directory.mark.move_aside(path, &aside, |occupant| occupant != Occupant::Alive);
         }
         directory.try_to_take(path);
         Ok(directory)
@@ -47,9 +46,8 @@ impl Directory {
     pub fn unnamed(parent: &Path) -> io::Result<Self> {
         let usual = parent.join("scorep-measurement-tmp");
         let mut directory = Self::beside(&usual, parent.join("scorep"), true)?;
-        if usual.is_dir() && Occupant::of(&usual) == Occupant::Gone {
-            directory.move_aside(&usual, &parent.join("scorep-failed"), SystemTime::now());
-        }
+        let failed = directory.stamped(&parent.join("scorep-failed"), SystemTime::now());
+        directory.mark.move_aside(&usual, &failed, |occupant| occupant == Occupant::Gone);
         directory.try_to_take(&usual);
         Ok(directory)
     }
@@ -93,6 +91,7 @@ impl Directory {
     }
 
     fn beside(wanted: &Path, stem: PathBuf, is_temporary: bool) -> io::Result<Self> {
+        refuse_tiny_file_size_limit()?;
         let (mark, zone) = (Mark::new(), TimeZone::system());
         let mut directory = Self { path: PathBuf::new(), mark, stem, is_temporary, zone };
         loop {
@@ -109,11 +108,7 @@ impl Directory {
         Ok(directory)
     }
 
-    /// If this fails the name stays taken, and the run keeps its unique one.
-    fn move_aside(&self, earlier: &Path, stem: &Path, time: SystemTime) {
-        drop(fs::rename(earlier, self.stamped(stem, time)));
-    }
-
+    /// If the name is taken, the run keeps its unique one.
     fn try_to_take(&mut self, wanted: &Path) {
         if wanted.symlink_metadata().is_err() && fs::rename(&self.path, wanted).is_ok() {
             self.path = wanted.to_owned();
@@ -127,4 +122,12 @@ impl Directory {
         name.push(format!("-{}_{}", local.strftime("%Y%m%d_%H%M"), clock::now()));
         name.into()
     }
+}
+
+/// A write past `ulimit -f` would kill the program, and our first files take a few kilobytes.
+fn refuse_tiny_file_size_limit() -> io::Result<()> {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: the pointer is valid.
+    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
+    if limit.rlim_cur < 8 << 10 { Err(io::Error::other("ulimit -f is too low")) } else { Ok(()) }
 }

@@ -2,14 +2,16 @@
 //!
 //! File locks would be simpler, but parallel file systems often lack them or keep them per node.
 
-use std::fs;
-use std::io;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::Path;
 
 use crate::clock;
 use crate::measurement::host_name;
 
 const FILE: &str = ".tactus-running";
+/// Made, exclusively, by the one run that may move a directory aside.
+const MOVER: &str = ".tactus-moving";
 const VERSION: &str = "1";
 
 /// The file's one line: the format's version, the host, the process id, and a time.
@@ -25,11 +27,36 @@ impl Mark {
     }
 
     pub fn is_on(&self, directory: &Path) -> bool {
-        fs::read_to_string(directory.join(FILE)).is_ok_and(|line| line == self.0)
+        self.is_in(&directory.join(FILE))
+    }
+
+    /// Renames the directory if `may_move` says so of its occupant. Several runs may try at once,
+    /// and another's directory may take its place at any moment, but that one is never moved.
+    pub fn move_aside(&self, from: &Path, to: &Path, may_move: impl Fn(Occupant) -> bool) {
+        if !may_move(Occupant::of(from)) {
+            return;
+        }
+        let claim = from.join(MOVER);
+        let is_claimed =
+            match File::create_new(&claim).and_then(|mut it| it.write_all(self.0.as_bytes())) {
+                // The claim's presence afterwards shows that the occupant was that directory's.
+                Ok(()) => may_move(Occupant::of(from)) && self.is_in(&claim),
+                // No run is using a directory that its user has made read-only.
+                Err(error) => error.kind() == io::ErrorKind::PermissionDenied,
+            };
+        if is_claimed && fs::rename(from, to).is_ok() {
+            drop(fs::remove_file(to.join(MOVER)));
+        } else if self.is_in(&claim) {
+            drop(fs::remove_file(claim));
+        }
     }
 
     pub fn remove_from(directory: &Path) {
-        drop(fs::remove_file(directory.join(FILE)));
+        [MOVER, FILE].iter().for_each(|file| drop(fs::remove_file(directory.join(file))));
+    }
+
+    fn is_in(&self, file: &Path) -> bool {
+        fs::read_to_string(file).is_ok_and(|line| line == self.0)
     }
 }
 
@@ -43,7 +70,7 @@ pub(super) enum Occupant {
 }
 
 impl Occupant {
-    pub fn of(directory: &Path) -> Self {
+    fn of(directory: &Path) -> Self {
         let Ok(line) = fs::read_to_string(directory.join(FILE)) else { return Self::Gone };
         match line.split(' ').collect::<Vec<_>>()[..] {
             [VERSION, host, process, _] if host == host_name() => {
