@@ -4,16 +4,18 @@ use std::ffi::{CStr, CString, c_int, c_void};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
-use crate::unrecorded;
+use crate::{measurement, unrecorded};
 
-/// The definition that the program would have called without us. Libraries that were loaded into
-/// a local scope, or that come before us, are searched too.
+/// The definition that the program would have called without us. Once the measurement has started,
+/// libraries that were loaded into a local scope, or that come before us, are searched too.
 pub fn next_definition(name: &CStr) -> Option<NonNull<c_void>> {
     unrecorded(|| {
         // SAFETY: the name is a C string.
         let next = NonNull::new(unsafe { libc::dlsym(libc::RTLD_NEXT, name.as_ptr()) });
         next.or_else(|| {
-            let found = loaded_objects().iter().find_map(|object| definition_in(object, name));
+            // Opening an object runs its constructors if they are still to come, as they are then.
+            let objects = if measurement::has_started() { loaded_objects() } else { Vec::new() };
+            let found = objects.iter().find_map(|object| definition_in(object, name));
             // SAFETY: only takes back the error that our search left for the program to find.
             unsafe { libc::dlerror() };
             found
@@ -53,7 +55,7 @@ impl RealFunction {
 }
 
 fn definition_in(object: &CStr, name: &CStr) -> Option<NonNull<c_void>> {
-    // SAFETY: both are C strings, and `RTLD_NOLOAD` runs no constructor.
+    // SAFETY: both are C strings.
     unsafe {
         let handle =
             NonNull::new(libc::dlopen(object.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD))?;

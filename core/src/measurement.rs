@@ -99,6 +99,10 @@ pub fn is_measured_process() -> bool {
     STARTED.get().is_some_and(|started| started.process_id == std::process::id())
 }
 
+pub(crate) fn has_started() -> bool {
+    STARTED.get().is_some()
+}
+
 /// Whether events are being recorded: after the start, before the finish, and in no forked child.
 pub fn is_running() -> bool {
     RUNNING.load(Relaxed)
