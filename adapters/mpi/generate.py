@@ -14,9 +14,7 @@ TARGET = Path(__file__).parent / "src" / "generated.rs"
 
 # Conversions, clocks and the tool interface are not worth a visit, and Pcontrol is variadic.
 # mpi4py and others look up Get_version and Abi_* to learn which MPI is loaded, if any.
-NOT_WRAPPED = (
-    r"T_.*|Abi_.*|Aint_.*|Wtime|Wtick|Pcontrol|Get_version|.*_(c|f|f08)2(c|f|f08)|.*_(to|from)int"
-)
+NOT_WRAPPED = r"T_.*|Abi_.*|Aint_.*|Wtime|Wtick|Pcontrol|Get_version|.*_(c|f|f08)2(c|f|f08)|.*_(to|from)int"
 
 # MPI 3.0 removed these from the standard, but not from the libraries.
 REMOVED_ARITIES = {
@@ -110,7 +108,9 @@ FREQUENT = (
 
 def look_up(table: dict[str, str], name: str) -> str | None:
     """The value of the first pattern that matches the whole name."""
-    return next((value for pattern, value in table.items() if re.fullmatch(pattern, name)), None)
+    return next(
+        (value for pattern, value in table.items() if re.fullmatch(pattern, name)), None
+    )
 
 
 def option(value: object | None) -> str:
@@ -146,7 +146,9 @@ class Function:
 
     def find(self, *names: str) -> Parameter | None:
         """The parameter with the first of these names that there is."""
-        return next((it for name in names for it in self.parameters if it.name == name), None)
+        return next(
+            (it for name in names for it in self.parameters if it.name == name), None
+        )
 
     def need(self, *names: str) -> Parameter:
         """As find, for a parameter that must be there."""
@@ -167,7 +169,9 @@ class Function:
     def payload(self, side: str) -> str:
         """The buffer, count and type of the side "send" or "recv"."""
         address = self.need(f"{side}buf", "buf", "buffer")
-        count = self.need(f"{side}count", f"{side}counts", "count", "recvcount", "recvcounts")
+        count = self.need(
+            f"{side}count", f"{side}counts", "count", "recvcount", "recvcounts"
+        )
         datatype = self.need(f"{side}type", f"{side}types", "datatype")
         width = {"int": "Int", "MPI_Count": "Large"}[count.c_type]
         counts = f"{width}{'s' if count.is_array else ''}({count.position})"
@@ -180,7 +184,9 @@ class Function:
         if destination := self.find("dest"):
             send = f"Half::new({self.payload('send')}, Some({destination.position}))"
         if "recv" in self.name.lower():
-            receive = f"Half::new({self.payload('recv')}, {option(self.position('source'))})"
+            receive = (
+                f"Half::new({self.payload('recv')}, {option(self.position('source'))})"
+            )
         return (
             f"Message(Message {{ mode: {self.mode()}, send: {option(send)}, "
             f"receive: {option(receive)}, partitions: {option(self.position('partitions'))}, "
@@ -238,8 +244,12 @@ class Function:
 
     def row(self, index: int) -> str:
         """The function's line in the table."""
-        groups = look_up(GROUPS, self.stem) or sys.exit(f"MPI_{self.name} is in no group")
-        handler = f"handle_one::<{index}>" if re.fullmatch(FREQUENT, self.name) else "handle"
+        groups = look_up(GROUPS, self.stem) or sys.exit(
+            f"MPI_{self.name} is in no group"
+        )
+        handler = (
+            f"handle_one::<{index}>" if re.fullmatch(FREQUENT, self.name) else "handle"
+        )
         return (
             f"    {index} MPI_{self.name} PMPI_{self.name}: {handler}, {len(self.parameters)}, "
             f"{groups}, {look_up(KINDS, self.stem)}, {self.semantics()};\n"
@@ -250,9 +260,17 @@ def standard_functions() -> Iterator[Function]:
     """The C interface, with the large-count forms."""
     pympistandard.use_api_version(1)
     for procedure in pympistandard.all_iso_c_procedures():
-        for form in filter(None, [procedure.express.iso_c, procedure.express.embiggen.iso_c]):
+        for form in filter(
+            None, [procedure.express.iso_c, procedure.express.embiggen.iso_c]
+        ):
             parameters = [
-                Parameter(it.name, position, it.base_type, bool(it.array), it.pointer_level > 0)
+                Parameter(
+                    it.name,
+                    position,
+                    it.base_type,
+                    bool(it.array),
+                    it.pointer_level > 0,
+                )
                 for position, it in enumerate(form.parameters)
             ]
             yield Function(form.name.removeprefix("MPI_"), parameters)
@@ -262,7 +280,9 @@ def source() -> str:
     """The text of the generated file."""
     functions = {it.name: it for it in standard_functions()}
     for name, arity in REMOVED_ARITIES.items():
-        functions[name] = Function(name, [Parameter("", position) for position in range(arity)])
+        functions[name] = Function(
+            name, [Parameter("", position) for position in range(arity)]
+        )
     names = sorted(name for name in functions if not re.fullmatch(NOT_WRAPPED, name))
     rows = "".join(functions[name].row(index) for index, name in enumerate(names))
     return (
@@ -276,7 +296,9 @@ def source() -> str:
 def main() -> None:
     """Writes or checks the file."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", action="store_true", help="fail if the file is out of date")
+    parser.add_argument(
+        "--check", action="store_true", help="fail if the file is out of date"
+    )
     if not parser.parse_args().check:
         TARGET.write_text(source())
     elif TARGET.read_text() != source():

@@ -11,6 +11,7 @@ use std::ptr::{self, NonNull};
 use tactus_core::next_definition;
 
 use crate::function::Function;
+use crate::loaded;
 
 /// The functions in question, each with the one part of the binding that calls it for the program.
 const USED_BY_OPEN_MPI: [(&str, &CStr); 2] =
@@ -20,8 +21,9 @@ const USED_BY_OPEN_MPI: [(&str, &CStr); 2] =
 pub fn calling_for_itself(function: &Function) -> Option<[Range<usize>; 2]> {
     let (_, wrapper) = USED_BY_OPEN_MPI.iter().find(|(name, _)| *name == function.name())?;
     let wrapper = extent_of_function(next_definition(wrapper)?)?;
-    let binding = segment_around(wrapper.start)?;
-    Some([binding.start..wrapper.start, wrapper.end..binding.end])
+    let mut binding = None;
+    loaded::for_each(|object| binding = binding.take().or(object.segment_around(wrapper.start)));
+    binding.map(|binding| [binding.start..wrapper.start, wrapper.end..binding.end])
 }
 
 fn extent_of_function(function: NonNull<c_void>) -> Option<Range<usize>> {
@@ -36,22 +38,4 @@ fn extent_of_function(function: NonNull<c_void>) -> Option<Range<usize>> {
     };
     let start = function.as_ptr() as usize;
     Some(start..start + size)
-}
-
-fn segment_around(address: usize) -> Option<Range<usize>> {
-    unsafe extern "C" fn widen(info: *mut libc::dl_phdr_info, _: usize, to: *mut c_void) -> c_int {
-        // SAFETY: the loader passes a valid record, and the range that it got below.
-        let (info, range) = unsafe { (&*info, &mut *to.cast::<Range<usize>>()) };
-        // SAFETY: the record says where the headers are.
-        let headers = unsafe { std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()) };
-        let mut segments = headers.iter().filter(|it| it.p_type == libc::PT_LOAD).map(|it| {
-            let start = info.dlpi_addr.wrapping_add(it.p_vaddr) as usize;
-            start..start + it.p_memsz as usize
-        });
-        segments.find(|it| it.contains(&range.start)).map(|found| *range = found).is_some().into()
-    }
-    let mut range = address..address;
-    // SAFETY: the callback gets the pointer that it expects.
-    let found = unsafe { libc::dl_iterate_phdr(Some(widen), (&raw mut range).cast()) };
-    (found != 0).then_some(range)
 }

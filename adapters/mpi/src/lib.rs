@@ -14,6 +14,7 @@ mod guard;
 mod invocation;
 mod library;
 mod lifecycle;
+mod loaded;
 mod requests;
 mod wrapper;
 

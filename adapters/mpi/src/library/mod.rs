@@ -3,6 +3,7 @@
 mod calls;
 mod object;
 mod queries;
+mod surplus;
 
 use std::ffi::{c_int, c_void};
 use std::mem::transmute;
@@ -37,6 +38,7 @@ impl Library {
         }
         // Not under the cell's lock: a thread that holds the loader's may be waiting for it.
         let object = Object::around(next_definition(c"PMPI_Init").unwrap_or(function));
+        object.iter().for_each(surplus::withdraw);
         let found = object.as_ref().and_then(Self::recognise);
         if found.is_none() {
             let file = object.map_or("the MPI library".into(), |object| object.path);

@@ -32,6 +32,11 @@ impl Object {
         look_up(self.handle.as_ptr(), name).filter(|found| !is_own_code(found.as_ptr() as usize))
     }
 
+    /// Whether neither it nor another tool defines a function.
+    pub fn lacks(&self, name: &CStr) -> bool {
+        self.symbol(name).or_else(|| look_up(libc::RTLD_NEXT, name)).is_none()
+    }
+
     /// The instance of a variable that the object uses. That is the executable's, if it has a copy.
     pub fn variable(&self, name: &CStr) -> Option<NonNull<c_void>> {
         self.symbol(name).map(|own| look_up(libc::RTLD_DEFAULT, name).unwrap_or(own))

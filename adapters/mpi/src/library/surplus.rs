@@ -1,0 +1,44 @@
+//! Taking back our exports of functions that this MPI lacks.
+//!
+//! Programs that serve several versions of MPI, mpi4py among them, test a weak reference or ask
+//! `dlsym`, and have a fallback. They must get the answer that they would get without us.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+
+use super::object::Object;
+use crate::loaded;
+
+/// Both tables are read-only. Writing to them as a debugger does changes no page's protection,
+/// which another thread may be relying on. Where that is denied, the exports stay.
+pub fn withdraw(mpi: &Object) {
+    let Ok(memory) = File::options().write(true).open("/proc/self/mem") else { return };
+    let clear = |word: usize| drop(memory.write_at(&0usize.to_ne_bytes(), word as u64));
+
+    let mut exports = Vec::new();
+    loaded::for_each(|object| {
+        if object.segment_around(withdraw as *const () as usize).is_some() {
+            let all = object.exports().into_iter().flatten();
+            exports.extend(all.map(|(symbol, name, address)| {
+                (name.to_owned(), address, (&raw const symbol.st_value).addr())
+            }));
+        }
+    });
+    exports.retain(|(name, ..)| {
+        let is_mpi = [&b"MPI_"[..], b"PMPI_"].iter().any(|it| name.to_bytes().starts_with(it));
+        is_mpi && mpi.lacks(name)
+    });
+    exports.sort_unstable_by_key(|&(_, address, _)| address);
+
+    // The loader passes over a symbol whose value is 0.
+    exports.iter().for_each(|&(.., value)| clear(value));
+    loaded::for_each(|object| {
+        for reference in object.weak_references().into_iter().flatten() {
+            // SAFETY: it is a word of the object's.
+            let bound_to = unsafe { reference.read_unaligned() };
+            if exports.binary_search_by_key(&bound_to, |&(_, address, _)| address).is_ok() {
+                clear(reference.addr());
+            }
+        }
+    });
+}
