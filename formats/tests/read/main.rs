@@ -1,3 +1,6 @@
 //! Reading CUBE4 profiles.
 
+mod damage;
+mod files;
+mod layouts;
 mod samples;

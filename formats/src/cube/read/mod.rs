@@ -96,10 +96,13 @@ impl Profile {
         let id = self.anchor.metric_ids[position];
         let (index, data) = (format!("{id}.index"), format!("{id}.data"));
         let rows = match (self.archive.member(&index), self.archive.member(&data)) {
-            (None, None) => Rows::default(),
             (Some(index), Some(data)) => {
                 Rows::read(&data, &Index::read(&index, &enumeration)?, layout, locations)?
             }
+            _ if !self.archive.has_end_mark => {
+                return Err(Fault::Truncated(format!("it ends before {index} or {data}")));
+            }
+            (None, None) => Rows::default(),
             (Some(_), None) => return Err(Fault::Damaged(format!("it has {index} but no {data}"))),
             (None, Some(_)) => return Err(Fault::Damaged(format!("it has {data} but no {index}"))),
         };
