@@ -56,6 +56,10 @@ pub(crate) fn openmp_construct(region: &Region) -> Option<&str> {
     construct.split(['@', '(']).next().map(str::trim_end)
 }
 
+pub(crate) fn is_parallel(region: &Region) -> bool {
+    openmp_construct(region) == Some("parallel")
+}
+
 /// The bodies of `critical` and `ordered` are regions of their own, so these two only wait.
 fn is_openmp_runtime(region: &Region) -> bool {
     let construct = openmp_construct(region).unwrap_or_default();

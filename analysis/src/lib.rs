@@ -2,6 +2,7 @@
 
 mod class;
 mod ranks;
+mod rows;
 mod selection;
 mod summary;
 mod thread_time;

@@ -4,7 +4,7 @@
 
 use tactus_formats::cube::{ReadError, Value, ValueType, Values};
 
-use crate::class::{is_artificial, openmp_construct};
+use crate::class::{is_artificial, is_parallel};
 use crate::ranks::Ranks;
 use crate::times::Times;
 
@@ -89,7 +89,7 @@ impl ThreadTime {
         for rank in &mut self.ranks {
             (rank.team_threads, rank.wall_time) = (1, rank.team_time);
         }
-        for node in times.outermost(|region| openmp_construct(region) == Some("parallel")) {
+        for node in times.outermost(is_parallel) {
             if !counts.has_row(node) {
                 continue;
             }

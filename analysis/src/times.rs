@@ -2,13 +2,27 @@
 
 use std::collections::HashMap;
 
-use tactus_formats::cube::{MetricKind, Profile, Region, Values};
+use tactus_formats::cube::{
+    Metric, MetricKind, Profile, ReadError, Region, Value, ValueType, Values,
+};
 
-use crate::class::{is_artificial, openmp_construct};
+use crate::class::{is_artificial, is_parallel, openmp_construct};
+use crate::rows::{add, sum_of_rows};
+
+/// What a stored time covers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Storage {
+    Inclusive,
+    Exclusive,
+    /// Score-P's `thread_tuple`, which says that it holds exclusive seconds. It holds clock ticks,
+    /// with the callees, of the threads that visited the node: so no workers above their region.
+    VisitorsTicks,
+}
 
 pub(crate) struct Times<'a> {
     pub profile: &'a Profile,
-    pub values: Values<'a>,
+    values: Values<'a>,
+    storage: Storage,
     /// Score-P's `TASKS` nodes. They hold the calls inside OpenMP tasks, whose time is also where
     /// each task ran, so it is no part of their parent's.
     is_task_root: Vec<bool>,
@@ -16,11 +30,23 @@ pub(crate) struct Times<'a> {
 }
 
 impl<'a> Times<'a> {
-    pub fn new(profile: &'a Profile, values: Values<'a>) -> Self {
+    pub fn read(profile: &'a Profile, metric: usize) -> Result<Self, ReadError> {
         let definitions = profile.definitions();
+        let mut attributes = definitions.attributes.iter();
+        let is_scoreps = attributes.any(|(key, it)| key == "Creator" && it.starts_with("Score-P"));
+        let storage = match &definitions.metrics[metric] {
+            Metric { kind: MetricKind::Inclusive, .. } => Storage::Inclusive,
+            Metric { value_type: ValueType::TauAtomic, .. } if is_scoreps => Storage::VisitorsTicks,
+            _ => Storage::Exclusive,
+        };
         let regions = definitions.call_nodes.iter().map(|node| &definitions.regions[node.region]);
         let is_task_root: Vec<_> = regions.map(|region| is_artificial(region, "TASKS")).collect();
-        Self { profile, values, has_task_root: is_task_root.contains(&true), is_task_root }
+        let (values, has_task_root) = (profile.values(metric)?, is_task_root.contains(&true));
+        Ok(Self { profile, values, storage, is_task_root, has_task_root })
+    }
+
+    pub fn is_in_ticks(&self) -> bool {
+        self.storage == Storage::VisitorsTicks
     }
 
     pub fn region(&self, node: usize) -> &'a Region {
@@ -46,13 +72,23 @@ impl<'a> Times<'a> {
     /// The node's own time, if it has any values.
     pub fn exclusive(&self, node: usize) -> Option<Vec<f64>> {
         let mut row = self.stored(node)?;
-        if self.values.kind() == MetricKind::Inclusive {
-            for child in self.profile.tree().children(node).filter(|&it| !self.is_task_root[it]) {
-                self.values.add_stored(child, -1.0, &mut row);
+        for child in self.callees(node).filter(|&child| self.values.has_row(child)) {
+            match self.storage {
+                Storage::Exclusive => break,
+                Storage::VisitorsTicks if is_parallel(self.region(child)) => {
+                    for (location, time) in row.iter_mut().enumerate() {
+                        let [team, forking] =
+                            [child, node].map(|it| self.values.stored(it, location));
+                        if let (Value::Tuple(team), Value::Tuple(forking)) = (team, forking) {
+                            *time -= team.sum * forking.count as f64 / team.count.max(1) as f64;
+                        }
+                    }
+                }
+                _ => self.values.add_stored(child, -1.0, &mut row),
             }
         }
         // Rounding leaves a node that only calls others a little below zero.
-        row.iter_mut().for_each(|time| *time = time.max(0.0));
+        row.iter_mut().filter(|time| **time < 0.0).for_each(|time| *time = 0.0);
         Some(row)
     }
 
@@ -60,17 +96,17 @@ impl<'a> Times<'a> {
     pub fn for_each_inclusive(&self, mut visit: impl FnMut(usize, &[f64])) {
         let mut of_callees = HashMap::<usize, Vec<f64>>::new();
         for (node, definition) in self.profile.definitions().call_nodes.iter().enumerate().rev() {
-            let with_callees = of_callees.remove(&node).map(|mut row| {
-                self.values.add_stored(node, 1.0, &mut row);
-                row
-            });
-            let Some(row) = with_callees.or_else(|| self.stored(node)) else { continue };
+            if self.storage == Storage::Inclusive {
+                self.stored(node).inspect(|row| visit(node, row));
+                continue;
+            }
+            let Some(row) = sum_of_rows(of_callees.remove(&node), self.exclusive(node)) else {
+                continue;
+            };
             visit(node, &row);
-            if let Some(parent) = definition.parent
-                && self.values.kind() != MetricKind::Inclusive
-                && !self.is_task_root[node]
-            {
-                add(of_callees.entry(parent).or_insert_with(|| self.zeros()), &row);
+            if let Some(parent) = definition.parent.filter(|_| !self.is_task_root[node]) {
+                let so_far = sum_of_rows(of_callees.remove(&parent), Some(row));
+                of_callees.extend(so_far.map(|row| (parent, row)));
             }
         }
     }
@@ -97,14 +133,18 @@ impl<'a> Times<'a> {
     }
 
     pub fn add_inclusive(&self, node: usize, row: &mut [f64]) {
+        if self.storage == Storage::Inclusive {
+            return self.values.add_stored(node, 1.0, row);
+        }
         let mut pending = vec![node];
         while let Some(node) = pending.pop() {
-            self.values.add_stored(node, 1.0, row);
-            if self.values.kind() != MetricKind::Inclusive {
-                let children = self.profile.tree().children(node);
-                pending.extend(children.filter(|&child| !self.is_task_root[child]));
-            }
+            self.exclusive(node).inspect(|own| add(row, own));
+            pending.extend(self.callees(node));
         }
+    }
+
+    fn callees(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.profile.tree().children(node).filter(|&child| !self.is_task_root[child])
     }
 
     fn stored(&self, node: usize) -> Option<Vec<f64>> {
@@ -112,13 +152,4 @@ impl<'a> Times<'a> {
         self.values.add_stored(node, 1.0, &mut row);
         Some(row)
     }
-}
-
-pub(crate) fn add(sums: &mut [f64], row: &[f64]) {
-    sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
-}
-
-/// Unlike `Iterator::sum`, this never gives -0.
-pub(crate) fn sum(values: &[f64]) -> f64 {
-    values.iter().fold(0.0, |sum, value| sum + value)
 }

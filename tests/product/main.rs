@@ -9,4 +9,5 @@ mod mpi;
 mod names;
 mod openmp;
 mod profile;
+mod report;
 mod settings;

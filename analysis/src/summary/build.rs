@@ -5,8 +5,9 @@ use tactus_formats::cube::{Profile, Region};
 use super::{Caveat, Counts, Error, PathSummary, RegionSummary, Share, Summary};
 use crate::class::paradigm;
 use crate::ranks::Ranks;
+use crate::rows::{add, sum, sum_of_rows};
 use crate::thread_time::ThreadTime;
-use crate::times::{Times, add, sum};
+use crate::times::Times;
 use crate::{Class, Spread};
 
 impl Summary {
@@ -18,7 +19,7 @@ impl Summary {
             metrics: definitions.metrics.len(),
         })?;
         let counts = Counts::by_node(profile)?;
-        let times = Times::new(profile, profile.values(time)?);
+        let times = Times::read(profile, time)?;
         let busy = times.within(|_| true);
         let ranks = Ranks::measured(definitions, &busy);
         let thread_time = ThreadTime::of(&times, &ranks, &busy)?;
@@ -110,11 +111,7 @@ impl<'a> Sums<'a> {
                 outer_visit = profile.tree().subtree(node);
                 region.inclusive_time += path.inclusive_time;
             }
-            match (&mut by_location, row) {
-                (Some(sums), Some(row)) => add(sums, &row),
-                (None, row) => by_location = row,
-                (Some(_), None) => {}
-            }
+            by_location = sum_of_rows(by_location, row);
         }
         if let Some(row) = by_location {
             let by_rank = self.ranks.add_up(&row);
@@ -164,6 +161,7 @@ fn caveats(
     let is_collapse = |it: &Region| it.name == "COLLAPSE" && paradigm(it) == "user";
     let candidates = [
         (Caveat::UnmeasuredRanks(unmeasured), unmeasured > 0),
+        (Caveat::ClockTicks, times.is_in_ticks()),
         (Caveat::Sampled, visited().any(|region| paradigm(region) == "sampling")),
         (Caveat::AggregatedThreads, thread_time.is_aggregated),
         (Caveat::EstimatedWallTime, thread_time.is_estimated),

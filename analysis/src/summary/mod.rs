@@ -84,6 +84,8 @@ pub struct PathSummary {
 pub enum Caveat {
     /// So many processes have no time at all, and are left out.
     UnmeasuredRanks(usize),
+    /// All times are in ticks of a clock whose rate is unknown, not in seconds.
+    ClockTicks,
     /// Some regions were sampled.
     Sampled,
     /// Threads were added up before the profile was written.

@@ -6,11 +6,12 @@ use super::names::printable;
 use super::run::{Run, caveat_names, class_names};
 
 /// Scripts rely on these. New columns go at the end.
-const COLUMNS: [&str; 21] = [
+const COLUMNS: [&str; 22] = [
     "run",
     "program",
     "ranks",
     "threads",
+    "time_unit",
     "wall_time",
     "total_time",
     "region",
@@ -40,7 +41,8 @@ pub fn write(out: &mut dyn Write, runs: impl Iterator<Item = Run>) -> io::Result
         for (region, summary) in run.regions() {
             let (counts, spread) = (summary.counts, summary.spread);
             table.serialize((
-                (&path, &program, whole.ranks, whole.threads, whole.wall_time, whole.total_time),
+                (&path, &program, whole.ranks, whole.threads),
+                (run.time_unit(), whole.wall_time, whole.total_time),
                 (text(&region.name), text(&region.mangled_name), text(&region.file)),
                 (region.begin_line, class_names(summary.class).0, counts.visits),
                 (summary.exclusive_time, summary.inclusive_time),

@@ -9,6 +9,7 @@ use tactus_analysis::{Counts, Spread};
 use tactus_formats::cube::ParameterValue;
 
 use super::names::is_control;
+use super::numbers::TimeUnit;
 use super::run::{Run, caveat_names, class_names};
 
 const FORMAT_VERSION: u32 = 1;
@@ -42,6 +43,7 @@ struct RunRecord<'a> {
     ranks: usize,
     threads: u64,
     device_streams: usize,
+    time_unit: TimeUnit,
     wall_time: f64,
     total_time: f64,
     caveats: Vec<Value>,
@@ -139,6 +141,7 @@ fn record(run: &Run) -> RunRecord<'_> {
         ranks: summary.ranks,
         threads: summary.threads,
         device_streams: summary.device_streams,
+        time_unit: run.time_unit(),
         wall_time: summary.wall_time,
         total_time: summary.total_time,
         caveats: caveats.map(|(kind, message)| json!({"kind": kind, "message": message})).collect(),

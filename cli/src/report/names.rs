@@ -18,18 +18,27 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(spell).collect()
 }
 
-/// Shortens a name to `width` columns. Arguments go first, innermost first, then its beginning:
-/// the end has the function's own name, or an OpenMP region's file and line.
+/// Shortens a name to `width` columns. Arguments go first, innermost first, then the return type
+/// and scopes: the end has the function's own name, or an OpenMP region's file and line.
 pub fn fit(name: &str, width: usize) -> String {
-    let mut shortest = name.to_owned();
-    for depth in (0..3).rev() {
-        if measure_text_width(&shortest) <= width {
-            return shortest;
+    let fits = |text: &String| measure_text_width(text) <= width;
+    let mut short = name.to_owned();
+    for kept in (0..3).rev() {
+        if fits(&short) {
+            return short;
         }
-        shortest = without_arguments(name, depth).unwrap_or(shortest);
+        // Score-P's gcc plugin lists template arguments after the name.
+        let name = name.split(" [with ").next().unwrap_or(name);
+        short = without_arguments(name, kept).unwrap_or(short);
     }
-    let backwards: String = shortest.chars().rev().collect();
-    truncate_str(&backwards, width, "…").chars().rev().collect()
+    let arguments = short.rfind('(').unwrap_or(short.len());
+    let starts = short[..arguments].match_indices([' ', ':']).map(|(at, _)| &short[at + 1..]);
+    let ends = starts.filter(|end| !end.starts_with(|it: char| it == ':' || it.is_ascii_digit()));
+    let ends = ends.filter(|end| end.len() <= 4 * width).map(|end| format!("…{end}"));
+    std::iter::once(short.clone()).chain(ends).find(fits).unwrap_or_else(|| {
+        let backwards: String = short.chars().rev().collect();
+        truncate_str(&backwards, width, "…").chars().rev().collect()
+    })
 }
 
 /// Replaces what is inside more than `kept` brackets. `None` if they do not pair up.
@@ -66,7 +75,9 @@ mod tests {
         assert_eq!(fit(name, 70), name);
         assert_eq!(fit(name, 69), "void mesh::Grid<std::vector<…> >::operator<<(std::pair<…>)");
         assert_eq!(fit(name, 40), "void mesh::Grid<…>::operator<<(…)");
-        assert_eq!(fit(name, 23), "…Grid<…>::operator<<(…)");
+        assert_eq!(fit(name, 26), "…Grid<…>::operator<<(…)");
+        assert_eq!(fit("T twice(T) [with T = std::vector<int>]", 20), "T twice(T)");
+        assert_eq!(fit("!$omp do @a_very_long_name.f90:12", 15), "…ng_name.f90:12");
     }
 
     #[test]

@@ -1,38 +1,47 @@
 //! Numbers as people read them.
 
+/// What a profile's times count.
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TimeUnit {
+    Seconds,
+    Ticks,
+}
+
 /// One unit and number of decimals for a whole table, so that its times can be compared by eye.
 #[derive(Clone, Copy)]
 pub struct TimeScale {
     pub unit: &'static str,
-    per_second: f64,
+    factor: f64,
     decimals: usize,
 }
 
 impl TimeScale {
-    /// A scale on which this many seconds have at least four digits.
-    pub fn up_to(seconds: f64) -> Self {
-        let (unit, per_second) = match seconds {
-            1e-3..1.0 => ("ms", 1e3),
-            1e-12..1e-3 => ("µs", 1e6),
+    /// A scale on which this time has at least four digits.
+    pub fn up_to(time: f64, unit: TimeUnit) -> Self {
+        let (unit, factor) = match (unit, time) {
+            (TimeUnit::Ticks, _) => ("Mticks", 1e-6),
+            (_, 1e-3..1.0) => ("ms", 1e3),
+            (_, 1e-12..1e-3) => ("µs", 1e6),
             _ => ("s", 1.0),
         };
-        let decimals = match seconds * per_second {
+        let decimals = match time * factor {
             10_000.0.. => 0,
             1_000.0.. => 1,
             10.0.. => 2,
             _ => 3,
         };
-        Self { unit, per_second, decimals }
+        Self { unit, factor, decimals }
     }
 
-    pub fn show(self, seconds: f64) -> String {
-        grouped(&format!("{:.*}", self.decimals, seconds * self.per_second))
+    pub fn show(self, time: f64) -> String {
+        grouped(&format!("{:.*}", self.decimals, time * self.factor))
     }
 }
 
-pub fn time(seconds: f64) -> String {
-    let scale = TimeScale::up_to(seconds);
-    format!("{} {}", scale.show(seconds), scale.unit)
+pub fn time(time: f64, unit: TimeUnit) -> String {
+    let scale = TimeScale::up_to(time, unit);
+    format!("{} {}", scale.show(time), scale.unit)
 }
 
 pub fn count(number: u64) -> String {
@@ -73,7 +82,7 @@ mod tests {
     fn numbers_read_as_people_write_them() {
         assert_eq!([0, 999, 1000, 1234567].map(count), ["0", "999", "1,000", "1,234,567"]);
         assert_eq!([24, 999, 1000, 999_999].map(bytes), ["24 B", "999 B", "1.0 kB", "1.0 MB"]);
-        let times = [0.0, 17.147e-6, 0.25, 2.5, 153121.6].map(time);
+        let times = [0.0, 17.147e-6, 0.25, 2.5, 153121.6].map(|it| time(it, TimeUnit::Seconds));
         assert_eq!(times, ["0.000 s", "17.15 µs", "250.00 ms", "2.500 s", "153,122 s"]);
     }
 }

@@ -8,7 +8,7 @@ use tactus_analysis::{Caveat, Class, RegionSummary, Summary};
 use tactus_formats::cube::{Profile, Region};
 
 use super::locate;
-use super::numbers::plural;
+use super::numbers::{TimeUnit, plural};
 
 pub struct Run {
     /// As the user gave it.
@@ -48,6 +48,11 @@ impl Run {
             .map(|summary| (&self.profile.definitions().regions[summary.region], summary))
     }
 
+    pub fn time_unit(&self) -> TimeUnit {
+        let is_in_ticks = self.summary.caveats.contains(&Caveat::ClockTicks);
+        if is_in_ticks { TimeUnit::Ticks } else { TimeUnit::Seconds }
+    }
+
     /// With `--region`, whether each call path leads to a selected region.
     pub fn selected_paths(&self) -> Option<Vec<bool>> {
         Some(tactus_analysis::paths_to(self.profile.definitions(), self.selection.as_ref()?))
@@ -79,6 +84,9 @@ pub fn caveat_names(caveat: Caveat) -> (&'static str, String) {
         Caveat::UnmeasuredRanks(count) => {
             let ranks = plural(count as u64, "rank");
             return ("unmeasured_ranks", format!("The figures leave out {ranks} with no time."));
+        }
+        Caveat::ClockTicks => {
+            ("clock_ticks", "Score-P's thread_tuple format has clock ticks in place of seconds.")
         }
         Caveat::Sampled => {
             ("sampled", "Functions were sampled, so their times and visits are estimates.")

@@ -2,13 +2,14 @@
 
 use std::io::{self, Write};
 
-use console::{Term, measure_text_width, style};
+use console::{Term, style};
 
 use super::names::{fit, printable};
 
 /// Deeper lines show their depth as a number, so that a line's length does not grow with it.
-const MAX_INDENTED_DEPTH: usize = 40;
-const MIN_NAME_WIDTH: usize = 20;
+const MAX_INDENT: usize = 200;
+const MIN_NAME_WIDTH: usize = 16;
+const GOOD_NAME_WIDTH: usize = 28;
 
 pub struct Screen<'a> {
     out: &'a mut dyn Write,
@@ -44,25 +45,37 @@ impl<'a> Screen<'a> {
         self.out.flush()
     }
 
-    /// The last heading is that of the names. Columns with nothing in them are left out.
-    pub fn table(&mut self, headings: &[&str], rows: &[Row]) -> io::Result<()> {
+    /// The last heading is that of the names. Empty columns are left out, and so are the `spare`
+    /// ones, in turn, where the terminal has too little room for the names.
+    pub fn table(&mut self, headings: &[&str], spare: &[&str], rows: &[Row]) -> io::Result<()> {
         let Some((name, headings)) = headings.split_last() else { return Ok(()) };
-        let width = |(column, heading): (usize, &&str)| {
-            let widest = rows.iter().map(|row| row.cells[column].chars().count()).max();
-            widest.filter(|&width| width > 0).map(|width| width.max(heading.chars().count()))
+        let mut columns: Vec<_> = (0..headings.len())
+            .filter_map(|column| {
+                let widest = rows.iter().map(|row| row.cells[column].chars().count()).max()?;
+                (widest > 0).then(|| (column, widest.max(headings[column].chars().count())))
+            })
+            .collect();
+        let room_beside = |columns: &[(usize, usize)]| {
+            let taken: usize = columns.iter().map(|(_, width)| width + 2).sum();
+            self.width.map(|width| width.saturating_sub(taken).max(MIN_NAME_WIDTH))
         };
-        let widths: Vec<_> = headings.iter().enumerate().map(width).collect();
-        let align = |cells: &mut dyn Iterator<Item = &str>| -> String {
-            let pad =
-                |(cell, width): (&str, &Option<usize>)| Some(format!("{cell:>0$}  ", (*width)?));
-            cells.zip(&widths).filter_map(pad).collect()
+        let wanted = |row: &Row| 2 * row.depth + row.name.len().min(GOOD_NAME_WIDTH);
+        let wanted = rows.iter().map(wanted).max();
+        for heading in spare {
+            if room_beside(&columns).is_some_and(|room| Some(room) < wanted) {
+                columns.retain(|&(column, _)| headings[column] != *heading);
+            }
+        }
+        let room = room_beside(&columns);
+        let step = if room.is_some() && room < wanted { 1 } else { 2 };
+
+        let align = |cells: &[&str]| -> String {
+            columns.iter().map(|&(column, width)| format!("{:>width$}  ", cells[column])).collect()
         };
-        let heading = align(&mut headings.iter().copied()) + name;
-        self.note(heading.trim_end())?;
+        self.note((align(headings) + name).trim_end())?;
         for row in rows {
-            let figures = align(&mut row.cells.iter().map(String::as_str));
-            let room = self.width.map(|width| width.saturating_sub(measure_text_width(&figures)));
-            let line = figures + &indented_name(row, room);
+            let cells: Vec<_> = row.cells.iter().map(String::as_str).collect();
+            let line = align(&cells) + &indented_name(row, step, room);
             let line = style(line.trim_end());
             writeln!(self.out, "{}", if row.is_faint { line.dim() } else { line })?;
         }
@@ -70,13 +83,11 @@ impl<'a> Screen<'a> {
     }
 }
 
-fn indented_name(row: &Row, room: Option<usize>) -> String {
-    let room = room.map(|room| room.max(MIN_NAME_WIDTH));
-    let deepest = room.map_or(MAX_INDENTED_DEPTH, |room| (room - MIN_NAME_WIDTH) / 2);
-    let deepest = deepest.min(MAX_INDENTED_DEPTH);
-    let indent = match row.depth {
-        depth if depth <= deepest => "  ".repeat(depth),
-        depth => format!("{:>1$} ", format!("[{depth}]"), (2 * deepest + 1)),
+fn indented_name(row: &Row, step: usize, room: Option<usize>) -> String {
+    let widest = room.map_or(MAX_INDENT, |room| MAX_INDENT.min(room - MIN_NAME_WIDTH));
+    let indent = match step * row.depth {
+        indent if indent <= widest => " ".repeat(indent),
+        _ => format!("{:widest$}[{}] ", "", row.depth),
     };
     let name = printable(&row.name);
     match room {

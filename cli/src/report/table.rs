@@ -51,7 +51,10 @@ impl Report<'_> {
         }
         let about =
             if summary.caveats.contains(&Caveat::EstimatedWallTime) { "about " } else { "" };
-        let facts = format!(": {about}{} on {size}", numbers::time(summary.wall_time));
+        let facts = format!(
+            ": {about}{} on {size}",
+            numbers::time(summary.wall_time, self.run.time_unit())
+        );
         let programs = summary.programs.join(", ");
         screen.title(if programs.is_empty() { "Unnamed program" } else { &programs }, &facts)?;
         screen.note(&self.run.profile.path().to_string_lossy())?;
@@ -63,7 +66,7 @@ impl Report<'_> {
 
     fn shares(&self, screen: &mut Screen) -> io::Result<()> {
         let summary = self.summary;
-        let scale = TimeScale::up_to(summary.total_time);
+        let scale = TimeScale::up_to(summary.total_time, self.run.time_unit());
         let shares = summary.shares.iter();
         let rows: Vec<_> = shares
             .filter(|share| share.time > 0.0 || share.class == Class::Computation)
@@ -79,11 +82,16 @@ impl Report<'_> {
                 Row { cells, depth: 0, name: name.into(), is_faint: false }
             })
             .collect();
-        let total = numbers::time(summary.total_time);
+        let total = numbers::time(summary.total_time, self.run.time_unit());
         screen.line("")?;
         screen.title("Where the time went", &format!(": {total}, summed over all threads"))?;
         let time = format!("time/{}", scale.unit);
-        screen.table(&["", "%", &time, "max/mean", "rank", ""], &rows)?;
+        screen.table(&["", "%", &time, "max/mean", "rank", ""], &[], &rows)?;
+        if summary.shares[Class::Idle as usize].time > 0.0 && summary.threads > summary.ranks as u64
+        {
+            screen
+                .note("OpenMP workers are idle outside parallel regions. Every % includes that.")?;
+        }
         if summary.ranks > 1 {
             screen
                 .note("max/mean is the imbalance over ranks (1.00 is even); rank has the max.")?;
@@ -92,11 +100,11 @@ impl Report<'_> {
     }
 
     fn regions(&self, screen: &mut Screen) -> io::Result<()> {
-        let is_cut = !self.all && self.run.selection.is_none();
         let mut shown: Vec<_> = self.run.regions().collect();
-        let rest = shown.split_off(if is_cut { TOP_REGIONS.min(shown.len()) } else { shown.len() });
+        let is_cut = !self.all && self.run.selection.is_none() && shown.len() > TOP_REGIONS + 1;
+        let rest = if is_cut { shown.split_off(TOP_REGIONS) } else { Vec::new() };
         let longest = shown.iter().map(|(_, summary)| summary.inclusive_time).fold(0.0, f64::max);
-        let scale = TimeScale::up_to(longest);
+        let scale = TimeScale::up_to(longest, self.run.time_unit());
         let mut rows = Vec::new();
         for (region, summary) in &shown {
             let mut cells = self.time_cells(scale, summary.exclusive_time, summary.inclusive_time);
@@ -111,7 +119,7 @@ impl Report<'_> {
         screen
             .title(if rest.is_empty() { "Regions" } else { "Top regions" }, " by exclusive time")?;
         let (first, second) = (format!("excl/{}", scale.unit), format!("incl/{}", scale.unit));
-        screen.table(&headings(&first, &second, "region"), &rows)
+        screen.table(&headings(&first, &second, "region"), &["rank"], &rows)
     }
 
     fn call_tree(&self, screen: &mut Screen) -> io::Result<()> {
@@ -120,7 +128,7 @@ impl Report<'_> {
             Some(selected) => selected[node],
             None => self.all || self.fraction(paths[node].inclusive_time) >= FOLD_BELOW,
         };
-        let scale = TimeScale::up_to(self.summary.total_time);
+        let scale = TimeScale::up_to(self.summary.total_time, self.run.time_unit());
         let (mut rows, mut folded) = (Vec::new(), 0);
         for line in tactus_analysis::fold(self.run.profile.tree(), self.summary, is_shown) {
             match line {
@@ -145,7 +153,11 @@ impl Report<'_> {
         let title = if selected.is_some() { "Call paths to these regions" } else { "Call tree" };
         screen.title(title, " by inclusive time")?;
         let (first, second) = (format!("incl/{}", scale.unit), format!("excl/{}", scale.unit));
-        screen.table(&headings(&first, &second, "call path"), &rows)?;
+        screen.table(
+            &headings(&first, &second, "call path"),
+            &["rank", "bytes", "visits"],
+            &rows,
+        )?;
         if folded > 0 {
             let (paths, limit) = (plural(folded, "call path"), 100.0 * FOLD_BELOW);
             screen.note(&format!("Folded: {paths} below {limit} %. --all shows everything."))?;
