@@ -63,6 +63,7 @@ pub(crate) fn seconds_per_tick() -> f64 {
     }
 }
 
+#[inline(never)]
 fn kernel_nanoseconds() -> u64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is valid, and Linux always has this clock.

@@ -17,7 +17,7 @@ static START: extern "C" fn() = start;
 /// And this after their destructors.
 #[used]
 #[unsafe(link_section = ".fini_array")]
-static FINISH: extern "C" fn() = finish;
+static FINISH: extern "C" fn() = after_destructors;
 
 extern "C" fn start() {
     // SAFETY: it is the calling thread's own `errno`, which C promises to be 0 when `main` begins.
@@ -35,6 +35,20 @@ extern "C" fn start() {
     });
     // SAFETY: as above.
     unsafe { *libc::__errno_location() = programs_errno };
+}
+
+extern "C" fn after_destructors() {
+    if tactus_core::job::can_finish() {
+        return finish();
+    }
+    // The destructor of a library that does not depend on this one may yet call `MPI_Finalize`.
+    unsafe extern "C" {
+        fn on_exit(handler: extern "C" fn(), argument: usize) -> libc::c_int;
+    }
+    tactus_mpi::finish_within_finalize();
+    // SAFETY: the handler may ignore its arguments. Unlike one from `atexit` it belongs to no
+    // library, so it runs after the destructors of all.
+    unsafe { on_exit(finish, 0) };
 }
 
 extern "C" fn finish() {

@@ -36,6 +36,9 @@ fn the_library_exports_only_what_it_means_to_and_needs_no_mpi() {
     let meant = [
         "MPI_",
         "PMPI_",
+        // What the Fortran bindings call to set an attribute.
+        "MPII_Comm_set_attr",
+        "ompi_attr_set_",
         "GOMP_",
         "ompt_start_tool",
         "tactus_",

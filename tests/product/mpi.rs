@@ -60,6 +60,22 @@ fn finalize_looks_real_and_the_work_after_it_is_measured() {
 }
 
 #[test]
+fn a_library_may_finalize_mpi_after_our_destructor() {
+    for mpi in MPIS {
+        let scratch = Scratch::new();
+        scratch.write(
+            "late.c",
+            "#include <mpi.h>\n__attribute__((destructor)) void late(void) { MPI_Finalize(); }",
+        );
+        scratch.write("app.c", "#include <mpi.h>\nint main(void) { return MPI_Init(0, 0); }");
+        scratch.quietly(&format!("{} -shared -fPIC late.c -o liblate.so", mpi.cc));
+        scratch.quietly(&format!("scorep {} app.c -Wl,--no-as-needed ./liblate.so -o app", mpi.cc));
+        let run = scratch.measure(&format!("{} -n 2 ./app", mpi.run));
+        assert_eq!(run.row("visits", "MPI_Finalize"), [1.0, 1.0]);
+    }
+}
+
+#[test]
 fn a_library_may_initialise_mpi_before_we_have_started() {
     for mpi in MPIS {
         let scratch = Scratch::new();

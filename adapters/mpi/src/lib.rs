@@ -36,3 +36,8 @@ pub fn is_loaded() -> bool {
 pub fn complete_finalize() {
     lifecycle::complete_finalize();
 }
+
+/// From now on `MPI_Finalize` finishes the measurement at once, because the process is exiting.
+pub fn finish_within_finalize() {
+    lifecycle::finish_within_finalize();
+}

@@ -25,7 +25,7 @@ pub(super) struct Folded {
 
 impl Thread<'_> {
     /// Enters the region of a function that began with this stack pointer.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, region: RegionId, stack_pointer: usize) -> Visit {
         self.unwind(stack_pointer);
         self.open(region, stack_pointer)
@@ -47,9 +47,14 @@ impl Thread<'_> {
     }
 
     /// Ends a visit, and any that are still open inside it.
-    #[inline]
+    #[inline(always)]
     pub fn exit(&mut self, visit: Visit) {
-        self.exit_at(visit, clock::now());
+        let now = clock::now();
+        if self.depth() == visit.0 + 1 {
+            self.close(now);
+        } else {
+            self.exit_at(visit, now);
+        }
     }
 
     /// Ends the innermost visit of a region, if there is one, as [`exit`](Self::exit) does.
@@ -63,8 +68,16 @@ impl Thread<'_> {
     }
 
     /// Ends the visits of functions that began with this stack pointer or a lower one.
-    #[inline]
+    #[inline(always)]
     pub fn unwind(&mut self, stack_pointer: usize) {
+        // A `COLLAPSE` node's is the lowest, so folded visits need no look here.
+        if self.state.current.stack_pointer.load(Relaxed) <= stack_pointer {
+            self.close_down_to(stack_pointer);
+        }
+    }
+
+    #[inline(never)]
+    fn close_down_to(&mut self, stack_pointer: usize) {
         if self.stack_pointer() <= stack_pointer {
             let now = clock::now();
             while self.stack_pointer() <= stack_pointer && self.close(now) {}
@@ -81,7 +94,7 @@ impl Thread<'_> {
         self.exit(Visit(0));
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn exit_at(&mut self, visit: Visit, time: u64) {
         while self.depth() > visit.0 && self.close(time) {}
     }
@@ -105,7 +118,7 @@ impl Thread<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(&mut self, region: RegionId, stack_pointer: usize) -> Visit {
         let state = &mut *self.state;
         if state.current.depth >= state.rules.max_depth {
@@ -138,7 +151,7 @@ impl Thread<'_> {
     }
 
     /// Ends the innermost visit. Returns false if the thread has none of its own.
-    #[inline]
+    #[inline(always)]
     fn close(&mut self, time: u64) -> bool {
         let state = &mut *self.state;
         let node = state.current;

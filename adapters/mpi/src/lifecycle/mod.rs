@@ -29,6 +29,12 @@ static IS_ENDING: AtomicBool = AtomicBool::new(false);
 /// The real `MPI_Finalize`, while it is put off.
 static PUT_OFF: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
 static MEASUREMENT_IS_OVER: AtomicBool = AtomicBool::new(false);
+/// Libraries' destructors are running, so an exit handler would come after MPI's own.
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
+
+pub fn finish_within_finalize() {
+    IS_EXITING.store(true, SeqCst);
+}
 
 pub fn set_finish(finish: extern "C" fn()) {
     FINISH.get_or_init(|| finish);
@@ -70,12 +76,18 @@ pub fn finalize(invocation: &Invocation, library: &'static Library, is_programs:
             unrecorded(|| put_off(invocation.real, library));
         }
         // Nor may a second call, or one in a forked child, end the MPI that the merge needs.
-        if PUT_OFF.load(SeqCst).is_null() { guard::cover(|| invocation.forward()) } else { SUCCESS }
+        if PUT_OFF.load(SeqCst).is_null() {
+            return guard::cover(|| invocation.forward());
+        }
+        if let Some(finish) = FINISH.get().filter(|_| IS_EXITING.load(SeqCst)) {
+            finish();
+        }
+        SUCCESS
     };
     if is_programs { invocation.record_as(finalize) } else { finalize() }
 }
 
-/// Collective. Nothing is put off if any rank is past its merge, as in a library's destructor.
+/// Collective. Nothing is put off if any rank has finished by itself.
 fn put_off(real: NonNull<c_void>, library: &'static Library) {
     let Some(channel) = join(library) else { return };
     if channel.all_agree(!MEASUREMENT_IS_OVER.load(SeqCst)) != Ok(true) {
