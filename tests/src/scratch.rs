@@ -87,7 +87,7 @@ impl Scratch {
     pub fn run(&self, line: &str) -> Outcome {
         use std::os::unix::process::ExitStatusExt;
         // Shown if the test fails.
-        println!("$ {line}");
+        eprintln!("$ {line}");
         let output = self.shell(line).output().expect("bash runs");
         Outcome {
             status: output

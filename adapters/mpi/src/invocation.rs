@@ -74,11 +74,7 @@ impl<'a> Invocation<'a> {
         if !groups::are_enabled(self.function.groups) {
             return None;
         }
-        let (function, region) = (self.function, &REGIONS[self.index]);
-        let stack_pointer = self.call.stack_pointer();
-        with_thread(move |thread| {
-            thread.enter(*region.get_or_init(|| define_region(function.region())), stack_pointer)
-        })
+        enter(self.function, &REGIONS[self.index], self.call.stack_pointer())
     }
 
     /// Calls the real function.
@@ -100,8 +96,16 @@ impl<'a> Invocation<'a> {
     }
 }
 
+/// This and [`leave`] are out of line so that each has `with_thread` in it once, and whole.
+#[inline(never)]
+fn enter(function: &Function, region: &OnceLock<RegionId>, stack_pointer: usize) -> Option<Visit> {
+    with_thread(move |thread| {
+        thread.enter(*region.get_or_init(|| define_region(function.region())), stack_pointer)
+    })
+}
+
 /// Records the last things of a call, and then ends its visit, if it has one.
-#[inline(always)]
+#[inline(never)]
 pub fn leave(visit: Option<Visit>, record: impl FnOnce(&mut Thread)) {
     with_thread(move |thread| {
         record(thread);

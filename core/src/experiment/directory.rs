@@ -10,7 +10,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use jiff::{Timestamp, tz::TimeZone};
+use tz::{DateTime, TimeZone};
 
 use super::owner::{Mark, Occupant};
 use crate::clock;
@@ -92,7 +92,7 @@ impl Directory {
 
     fn beside(wanted: &Path, stem: PathBuf, is_temporary: bool) -> io::Result<Self> {
         refuse_tiny_file_size_limit()?;
-        let (mark, zone) = (Mark::new(), TimeZone::system());
+        let (mark, zone) = (Mark::new(), local_zone());
         let mut directory = Self { path: PathBuf::new(), mark, stem, is_temporary, zone };
         loop {
             directory.path = directory.stamped(wanted, SystemTime::now());
@@ -117,9 +117,13 @@ impl Directory {
 
     /// `STEM-YYYYMMDD_HHMM_TICKS`, in local time.
     fn stamped(&self, stem: &Path, time: SystemTime) -> PathBuf {
-        let local = self.zone.to_datetime(Timestamp::try_from(time).unwrap_or_default());
+        let seconds = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
+        let local = DateTime::from_timespec(seconds as i64, 0, self.zone.as_ref()).map(|it| {
+            let (year, month, day) = (it.year(), it.month(), it.month_day());
+            format!("{year}{month:02}{day:02}_{:02}{:02}", it.hour(), it.minute())
+        });
         let mut name = OsString::from(stem);
-        name.push(format!("-{}_{}", local.strftime("%Y%m%d_%H%M"), clock::now()));
+        name.push(format!("-{}_{}", local.unwrap_or_default(), clock::now()));
         name.into()
     }
 }
@@ -130,4 +134,11 @@ fn refuse_tiny_file_size_limit() -> io::Result<()> {
     // SAFETY: the pointer is valid.
     unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
     if limit.rlim_cur < 8 << 10 { Err(io::Error::other("ulimit -f is too low")) } else { Ok(()) }
+}
+
+/// Not through libc, which would fix the zone before the program has had its chance to set `TZ`.
+fn local_zone() -> TimeZone {
+    let zone = std::env::var("TZ")
+        .map_or_else(|_| TimeZone::local(), |name| TimeZone::from_posix_tz(&name));
+    zone.unwrap_or_else(|_| TimeZone::utc())
 }

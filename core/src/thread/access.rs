@@ -23,10 +23,7 @@ static AT_THREAD_EXIT: OnceLock<Option<libc::pthread_key_t>> = OnceLock::new();
 /// measured or the thread is already in our code.
 #[inline(always)]
 pub fn with_thread<R>(record: impl FnOnce(&mut Thread) -> R) -> Option<R> {
-    if thread_pointer().is_null() {
-        attach(None);
-    }
-    with_attached_thread(record)
+    with_location(attached(None), record)
 }
 
 /// As [`with_thread`], for a member of a team. A new thread is named after its number there.
@@ -36,10 +33,7 @@ pub fn with_worker<R>(
     number: u32,
     record: impl FnOnce(&mut Thread) -> R,
 ) -> Option<R> {
-    if thread_pointer().is_null() {
-        attach(Some((team, number)));
-    }
-    with_attached_thread(record)
+    with_location(attached(Some((team, number))), record)
 }
 
 /// Runs work that allocates or takes one of our locks. No event on this thread is recorded
@@ -62,7 +56,22 @@ pub fn unrecorded<R>(work: impl FnOnce() -> R) -> R {
 /// As [`with_thread`], but a thread that has no location gets none.
 #[inline(always)]
 pub(crate) fn with_attached_thread<R>(record: impl FnOnce(&mut Thread) -> R) -> Option<R> {
-    let pointer = thread_pointer();
+    with_location(thread_pointer(), record)
+}
+
+#[inline(always)]
+fn attached(worker: Option<(&Team, u32)>) -> *const () {
+    match thread_pointer() {
+        pointer if pointer.is_null() => {
+            attach(worker);
+            thread_pointer()
+        }
+        pointer => pointer,
+    }
+}
+
+#[inline(always)]
+fn with_location<R>(pointer: *const (), record: impl FnOnce(&mut Thread) -> R) -> Option<R> {
     // SAFETY: all that the thread pointer points to begins with a gate, and is never freed.
     let gate = unsafe { pointer.cast::<Gate>().as_ref() }?;
     let idle = gate.state.load(Relaxed);
@@ -71,39 +80,40 @@ pub(crate) fn with_attached_thread<R>(record: impl FnOnce(&mut Thread) -> R) -> 
     }
     gate.state.store(idle | Gate::BUSY, Relaxed);
     compiler_fence(SeqCst);
-    // SAFETY: `CLOSED` is always busy, so this is the thread's location, and we made it busy.
-    let mut thread = unsafe {
-        let location = &*pointer.cast::<Location>();
-        Thread { location, state: &mut *location.state.get() }
-    };
-    let errno = thread.state.errno;
-    // SAFETY: `move_into` took the pointer on this thread.
-    let programs_errno = unsafe { *errno };
+    // SAFETY: `CLOSED` is always busy, so this is the thread's location.
+    let location = unsafe { &*pointer.cast::<Location>() };
     // After a panic the gate stays busy, which ends this thread's record.
-    let result = measurement::catch_panic(|| {
+    let result = measurement::catch_panic(move || {
         if gate.mail.load(Relaxed) != 0 {
-            thread.read_mail();
+            read_mail(location);
         }
-        record(&mut thread)
+        // SAFETY: we made the gate busy. `move_into` took the pointer to `errno` on this thread.
+        unsafe {
+            let state = &mut *location.state.get();
+            let (errno, programs_errno) = (state.errno, *state.errno);
+            let result = record(&mut Thread { location, state });
+            *errno = programs_errno;
+            result
+        }
     })?;
-    // SAFETY: as above.
-    unsafe { *errno = programs_errno };
     compiler_fence(SeqCst);
     gate.state.store(idle, Relaxed);
     Some(result)
 }
 
-impl Thread<'_> {
-    #[inline(never)]
-    fn read_mail(&mut self) {
-        let mail = self.location.gate.mail.swap(0, Acquire);
+#[cold]
+fn read_mail(location: &'static Location) {
+    // SAFETY: only `with_location` calls this, while the gate is busy.
+    let mut thread = Thread { location, state: unsafe { &mut *location.state.get() } };
+    let mail = location.gate.mail.swap(0, Acquire);
+    unrecorded(|| {
         if mail & Gate::TEAM_ENDED != 0 {
-            self.leave_ended_team();
+            thread.leave_ended_team();
         }
         if mail & Gate::CODE_UNLOADED != 0 {
-            self.forget_sites();
+            thread.forget_sites();
         }
-    }
+    });
 }
 
 /// Makes the calling thread the main one, inside the program's region.

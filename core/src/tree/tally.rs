@@ -55,8 +55,12 @@ impl Tally {
 
     #[inline]
     fn add(&self, value: u64) {
-        self.min.store(self.min.load(Relaxed).min(value), Relaxed);
-        self.max.store(self.max.load(Relaxed).max(value), Relaxed);
+        if value < self.min.load(Relaxed) {
+            self.min.store(value, Relaxed);
+        }
+        if value > self.max.load(Relaxed) {
+            self.max.store(value, Relaxed);
+        }
         self.sum.store(self.sum.load(Relaxed).saturating_add(value), Relaxed);
         let squares = self.squares().saturating_add(u128::from(value).pow(2));
         self.sum_of_squares[0].store(squares as u64, Relaxed);

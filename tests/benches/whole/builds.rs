@@ -67,8 +67,8 @@ impl Bench {
                 Column::Peer => format!("'{}/bin/scorep'", self.peer.display()),
             };
             let (checkout, name) = (repository().display(), column.name());
-            self.scratch
-                .ok(&format!("{driver} {compiler} -O2 -g '{checkout}'/{arguments} -o {name}"));
+            let line = format!("{driver} {compiler} -O2 -g '{checkout}'/{arguments} -o {name}");
+            assert!(self.scratch.shell(&line).status().expect("bash runs").success(), "{line}");
         }
     }
 

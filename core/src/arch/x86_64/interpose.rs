@@ -169,6 +169,7 @@ impl Call {
     pub unsafe fn forward(&self, function: NonNull<c_void>, arity: usize) -> usize {
         type W = usize;
         type Short = unsafe extern "C-unwind" fn(W, W, W, W, W, W) -> W;
+        type Medium = unsafe extern "C-unwind" fn(W, W, W, W, W, W, W, W) -> W;
         type Long = unsafe extern "C-unwind" fn(W, W, W, W, W, W, W, W, W, W, W, W, W, W) -> W;
         let [a, b, c, d, e, f] = self.registers;
         // SAFETY: the caller removes the arguments, so a function ignores those that it lacks.
@@ -180,6 +181,9 @@ impl Call {
                 let position = IN_REGISTERS + on_stack;
                 if position < arity { self.argument(position) } else { 0 }
             });
+            if arity <= IN_REGISTERS + 2 {
+                return transmute::<NonNull<c_void>, Medium>(function)(a, b, c, d, e, f, g, h);
+            }
             transmute::<NonNull<c_void>, Long>(function)(a, b, c, d, e, f, g, h, i, j, k, l, m, n)
         }
     }
