@@ -115,8 +115,13 @@ pub fn leave_with(
         Mode::Immediate(position) | Mode::Persistent(position) => {
             let handle = arguments.handle_at(position, 0);
             let is_persistent = matches!(mode, Mode::Persistent(_));
-            let request = Request { operation, is_persistent, is_active: !is_persistent };
+            // Captured field by field: copying the padding of a fresh struct stalls the processor.
+            let Operation { sent_at_start, at_end: Volume { sent, received }, reads_status } =
+                operation;
             leave(visit, move |thread| {
+                let operation =
+                    Operation { sent_at_start, at_end: Volume { sent, received }, reads_status };
+                let request = Request { operation, is_persistent, is_active: !is_persistent };
                 if request.is_active {
                     request.operation.start(thread);
                 }
