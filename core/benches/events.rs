@@ -10,8 +10,11 @@ use tactus_core::{clock, with_thread};
 use tactus_sdk::{Paradigm, Region, RegionKind};
 
 fn events(criterion: &mut Criterion) {
-    // With a job to wait for, no experiment directory is made.
-    measurement::start(Parts { substrates: Vec::new(), settings: &[], may_join_job: true });
+    let directory = tempfile::tempdir().expect("a temporary directory can be made");
+    std::env::set_current_dir(&directory).expect("it can be entered");
+    measurement::start(Parts { substrates: Vec::new(), settings: &[], may_join_job: false });
+    std::env::set_current_dir(env!("CARGO_MANIFEST_DIR"))
+        .expect("criterion looks for cargo's files");
     let region = define_region(Region::named("call", Paradigm::Mpi, RegionKind::Function));
     criterion
         .bench_function("two reads of the clock", |it| it.iter(|| (clock::now(), clock::now())));

@@ -51,13 +51,13 @@ pub(crate) fn identify(address: usize) -> Site {
 }
 
 /// # Safety
-/// The arguments come from a hook at the start of a function that is running.
-pub(crate) unsafe extern "C" fn enter(site: usize, stack_pointer: usize) {
-    // SAFETY: at a function's start, the stack pointer is at its return address.
-    let caller = |stack_pointer: usize| unsafe { *(stack_pointer as *const usize) };
-    with_thread(|thread| thread.enter_site(site, stack_pointer, caller));
-}
-
-pub(crate) extern "C" fn leave(_site: usize, stack_pointer: usize) {
-    with_attached_thread(|thread| thread.unwind(stack_pointer));
+/// The arguments are a hook's return address, and its caller's stack pointer.
+pub(crate) unsafe extern "C" fn go_on<const IS_ENTRY: bool>(site: usize, stack_pointer: usize) {
+    if IS_ENTRY {
+        // SAFETY: at a function's start, the stack pointer is at its return address.
+        let caller = |stack_pointer: usize| unsafe { *(stack_pointer as *const usize) };
+        with_thread(move |thread| thread.enter_site(site, stack_pointer, caller));
+    } else {
+        with_attached_thread(move |thread| thread.unwind(stack_pointer));
+    }
 }

@@ -1,6 +1,6 @@
 //! The process's place in a job of several, and the job's one experiment directory.
 //!
-//! Until MPI is up a process cannot know its rank. One that may be among many therefore holds back
+//! Until MPI is up, only the launcher tells a process its rank. One that is not the first holds back
 //! its warnings and the directory until it has joined, or until it ends without joining.
 
 use std::ffi::OsString;
@@ -15,10 +15,13 @@ use crate::experiment::{Experiment, MustStop};
 use crate::{measurement, messages, unrecorded, warn_job};
 
 /// Where launchers put a process's rank. A launcher's own comes before that of the batch system.
-const RANK_VARIABLES: [&str; 7] = [
+const RANK_VARIABLES: [&str; 10] = [
     "OMPI_COMM_WORLD_RANK",
     "PMI_RANK",
+    "PMI_ID",
     "PMIX_RANK",
+    "MV2_COMM_WORLD_RANK",
+    "MPI_RANKID",
     "PALS_RANKID",
     "ALPS_APP_PE",
     "FLUX_TASK_RANK",
@@ -36,14 +39,18 @@ fn experiment() -> Option<MutexGuard<'static, Experiment>> {
 pub(crate) fn begin(planned: Experiment, may_join: bool) -> Result<(), MustStop> {
     EXPERIMENT.get_or_init(|| Mutex::new(planned));
     let launched_as = RANK_VARIABLES.iter().find_map(std::env::var_os);
-    let is_first = launched_as.as_ref().map_or(!may_join, |rank| rank == "0");
-    if is_first {
-        messages::speak_for_job();
+    if launched_as.as_ref().is_some_and(|rank| rank != "0") {
+        messages::leave_to_speaker();
+        return Ok(());
     }
+    messages::speak_for_job();
     match experiment() {
         // If the run must stop, all ranks should hear of it, and they can only after joining.
-        Some(mut experiment) if is_first && !may_join => experiment.open(),
-        _ => Ok(()),
+        Some(experiment) if may_join && launched_as.is_some() && experiment.is_forbidden() => {
+            Ok(())
+        }
+        Some(mut experiment) => experiment.open(),
+        None => Ok(()),
     }
 }
 
@@ -77,6 +84,11 @@ pub fn allow_collective_finish() {
 /// Whether [`measurement::finish`] would find the other processes, if there are any, finishing too.
 pub fn can_finish() -> bool {
     JOINED.get().is_none() || MAY_FINISH_TOGETHER.load(Relaxed)
+}
+
+/// Whether the process is one of a job's.
+pub fn has_joined() -> bool {
+    JOINED.get().is_some()
 }
 
 pub(crate) fn rank() -> Option<u32> {

@@ -15,10 +15,11 @@ mod lookup;
 pub mod measurement;
 mod messages;
 pub mod settings;
+mod standard_error;
 mod thread;
 mod tree;
 
 pub use arch::Call;
-pub use lookup::{RealFunction, is_own_code, next_definition};
+pub use lookup::{RealFunction, is_own_code, is_shadowed, next_definition};
 pub use messages::{warn, warn_job};
 pub use thread::{Team, Thread, Visit, unrecorded, with_thread, with_worker};

@@ -2,13 +2,13 @@
 
 use std::cell::UnsafeCell;
 use std::mem::offset_of;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64};
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
 
 use tactus_sdk::{LocationId, LocationSnapshot, Snapshot};
 
 use crate::clock;
-use crate::thread::State;
+use crate::thread::{Membership, State};
 use crate::tree::{self, Moment, Node};
 
 static LOCATIONS: boxcar::Vec<&'static Location> = boxcar::Vec::new();
@@ -73,10 +73,7 @@ pub(crate) struct Location {
     pub id: LocationId,
     pub role: Role,
     pub root: &'static Node,
-    /// When the thread's team ended, until the thread has seen to that. Else 0.
-    pub team_ended_at: AtomicU64,
-    /// The worker that came to the team before this one.
-    pub next_in_team: AtomicPtr<Location>,
+    pub membership: Membership,
     /// The most regions that were open at once, if that was beyond the limit of the tree.
     pub depth_reached: AtomicU64,
     vacant: AtomicBool,
@@ -102,8 +99,7 @@ impl Location {
                 id: LocationId(index as u32),
                 role,
                 root,
-                team_ended_at: 0.into(),
-                next_in_team: AtomicPtr::default(),
+                membership: Membership::default(),
                 depth_reached: 0.into(),
                 vacant: false.into(),
             }))
@@ -132,10 +128,8 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Location> {
 pub(crate) fn snapshot() -> Snapshot {
     let present = Moment { now: clock::now(), seconds_per_tick: clock::seconds_per_tick() };
     let read = |location: &Location| {
-        let moment = match location.team_ended_at.load(Relaxed) {
-            0 => present,
-            now => Moment { now, ..present },
-        };
+        let moment =
+            location.membership.ended_at().map_or(present, |now| Moment { now, ..present });
         let paths = tree::call_paths(location.root, moment);
         LocationSnapshot { location: location.definition(), paths }
     };

@@ -23,6 +23,12 @@ pub fn next_definition(name: &CStr) -> Option<NonNull<c_void>> {
     })
 }
 
+/// Whether the program's calls of a function go to a library that comes before us.
+pub fn is_shadowed(name: &CStr) -> bool {
+    // SAFETY: the name is a C string. We export it, so the search leaves no error.
+    !is_own_code(unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) } as usize)
+}
+
 /// Whether an address is in the library that holds this code.
 #[inline]
 pub fn is_own_code(address: usize) -> bool {

@@ -36,6 +36,7 @@ pub struct Parts {
 
 /// Starts measuring, with the calling thread as the main one. Called once, before `main`.
 pub fn start(parts: Parts) {
+    crate::standard_error::remember();
     arch::detect_wide_registers();
     clock::start(settings::TIMER.read() == "tsc");
     let process = describe_process();
@@ -70,11 +71,23 @@ pub fn finish() -> bool {
         return false;
     }
     thread::detach_for_good();
-    unrecorded(|| arch::without_float_traps(|| catch_panic(|| write_results(started))));
+    write_results(started);
     true
 }
 
+/// Writes the results of a process that has joined no job, and goes on measuring. Later results
+/// replace them.
+pub fn write_so_far() {
+    if let Some(started) = STARTED.get().filter(|_| is_running()) {
+        write_results(started);
+    }
+}
+
 fn write_results(started: &Started) {
+    unrecorded(|| arch::without_float_traps(|| catch_panic(|| hand_to_substrates(started))));
+}
+
+fn hand_to_substrates(started: &Started) {
     // Taken before any waiting for other ranks, which is no part of the program's time.
     let snapshot = location::snapshot();
     warn_of_depth(started.max_depth);

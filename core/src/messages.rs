@@ -4,14 +4,16 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tactus_sdk::{Ipc, IpcError};
 
-use crate::unrecorded;
+use crate::{standard_error, unrecorded};
 
-static WARNINGS: Mutex<Warnings> = Mutex::new(Warnings { speaks: false, all: Vec::new() });
+static WARNINGS: Mutex<Warnings> =
+    Mutex::new(Warnings { speaks: false, all: Vec::new(), left_to_speaker: 0 });
 
 struct Warnings {
     /// Whether this process speaks for the job. The others keep their warnings until the end.
     speaks: bool,
     all: Vec<String>,
+    left_to_speaker: usize,
 }
 
 fn warnings() -> MutexGuard<'static, Warnings> {
@@ -24,8 +26,7 @@ pub fn warn(message: &str) {
         let escape =
             |c: char| if c.is_control() { c.escape_debug().collect() } else { c.to_string() };
         let line = format!("tactus: {}\n", message.chars().map(escape).collect::<String>());
-        // SAFETY: the pointer and length are the line's. One call keeps ranks' lines apart.
-        unsafe { libc::write(libc::STDERR_FILENO, line.as_ptr().cast(), line.len()) };
+        standard_error::write(line.as_bytes());
     });
 }
 
@@ -46,8 +47,15 @@ pub fn warn_job(message: &str) {
 pub(crate) fn speak_for_job() {
     let mut warnings = warnings();
     if !std::mem::replace(&mut warnings.speaks, true) {
-        warnings.all.iter().for_each(|message| warn(message));
+        warnings.all[warnings.left_to_speaker..].iter().for_each(|message| warn(message));
     }
+}
+
+/// The warnings so far are about the environment, so the first process of the launch has them too.
+/// They are not printed if this one turns out to be measured by itself.
+pub(crate) fn leave_to_speaker() {
+    let mut warnings = warnings();
+    warnings.left_to_speaker = warnings.all.len();
 }
 
 /// Collective: passes all warnings up a binomial tree, so that rank 0 prints those that it lacked.

@@ -1,6 +1,6 @@
-//! The ways to end a program that run no exit handler.
+//! The ways to end a program that run no exit handler, or none in time.
 
-use tactus_core::{RealFunction, job, precede};
+use tactus_core::{RealFunction, job, measurement, precede};
 
 macro_rules! finish_before {
     ($($name:ident = $c_name:literal),* $(,)?) => {
@@ -17,6 +17,7 @@ finish_before! {
     _exit = c"_exit",
     _Exit = c"_Exit",
     quick_exit = c"quick_exit",
+    pthread_exit = c"pthread_exit",
     execl = c"execl",
     execle = c"execle",
     execlp = c"execlp",
@@ -35,9 +36,22 @@ pub(crate) fn start() {
 }
 
 extern "C" fn before_exit(index: u32) -> usize {
-    // MPI aborts through these, and has said why. And an `exec` may fail and return.
-    if job::can_finish() {
-        crate::finish();
+    // MPI aborts through these, and has said why.
+    if job::can_finish() && measurement::is_measured_process() {
+        let has_put_off_mpi = job::has_joined();
+        if index == Index::pthread_exit as u32 {
+            // SAFETY: both only read the caller's ids.
+            let is_main = unsafe { libc::syscall(libc::SYS_gettid) == libc::getpid().into() };
+            // MPI's own threads would keep the process from ever reaching its exit handlers.
+            if has_put_off_mpi && is_main {
+                crate::finish_with_other_ranks();
+            }
+        } else if index >= Index::execl as u32 && !has_put_off_mpi {
+            // An `exec` may fail, and the program go on.
+            crate::on_large_stack(measurement::write_so_far);
+        } else {
+            crate::finish();
+        }
     }
     REAL[index as usize]
         .get()

@@ -2,6 +2,7 @@
 
 mod allocator;
 mod exits;
+mod streams;
 
 use tactus_core::measurement::{self, Parts};
 use tactus_openmp as _;
@@ -26,7 +27,8 @@ extern "C" fn start() {
     measurement::catch_panic(|| {
         exits::start();
         tactus_compiler::start();
-        tactus_mpi::start(finish);
+        tactus_mpi::start(finish_with_other_ranks);
+        warn_of_earlier_libraries();
         measurement::start(Parts {
             substrates: vec![Box::new(tactus_profile::Profile::from_environment())],
             settings: &[tactus_profile::SETTINGS],
@@ -35,6 +37,27 @@ extern "C" fn start() {
     });
     // SAFETY: as above.
     unsafe { *libc::__errno_location() = programs_errno };
+}
+
+fn warn_of_earlier_libraries() {
+    for (function, calls) in
+        [(c"PMPI_Finalize", "MPI calls"), (c"GOMP_parallel", "GCC's parallel regions")]
+    {
+        if tactus_core::is_shadowed(function) {
+            tactus_core::warn_job(&format!(
+                "{calls} are not measured, because their library was loaded before Tactus; \
+                 link the executable with scorep too"
+            ));
+        }
+    }
+}
+
+/// The wait for the other ranks may be long, and they may need what this one has written.
+extern "C" fn finish_with_other_ranks() {
+    if measurement::is_measured_process() {
+        streams::flush();
+    }
+    finish();
 }
 
 extern "C" fn after_destructors() {
@@ -52,16 +75,16 @@ extern "C" fn after_destructors() {
 }
 
 extern "C" fn finish() {
-    if !measurement::is_measured_process() {
-        return;
-    }
-    // The program may exit from a thread or a signal handler with little stack. Without memory for
-    // another there is none for the results either, but the other ranks still wait for this one.
-    let finished = match corosensei::stack::DefaultStack::new(8 << 20) {
-        Ok(stack) => corosensei::on_stack(stack, measurement::finish),
-        Err(_) => measurement::finish(),
-    };
-    if finished {
+    if measurement::is_measured_process() && on_large_stack(measurement::finish) {
         tactus_mpi::complete_finalize();
+    }
+}
+
+/// The program may end from a thread or a signal handler with little stack.
+fn on_large_stack<R>(work: fn() -> R) -> R {
+    match corosensei::stack::DefaultStack::new(8 << 20) {
+        Ok(stack) => corosensei::on_stack(stack, work),
+        // There will be no memory for the results either, but the other ranks wait for this one.
+        Err(_) => work(),
     }
 }

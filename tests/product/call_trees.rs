@@ -121,6 +121,13 @@ fn hooks_keep_arguments_results_errno_and_flags() {
 }
 
 #[test]
+fn an_optimize_attribute_changes_no_result() {
+    with_each_build(&["gcc"], "pressure.c", |scratch| {
+        assert_eq!(scratch.measure("./app").stdout, "114308\n114308\n");
+    });
+}
+
+#[test]
 fn contained_procedures_nest_although_they_push_before_the_hook() {
     with_each_build(&["gfortran"], "contained.f90 -fno-inline", |scratch| {
         let run = scratch.measure("./app");

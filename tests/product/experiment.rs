@@ -171,6 +171,15 @@ fn a_directory_that_cannot_be_made_is_reported_at_the_start_and_nothing_is_lost(
 }
 
 #[test]
+fn a_program_that_has_mpi_and_never_starts_it_is_checked_at_the_start_too() {
+    let scratch = Scratch::new();
+    scratch.quietly(&format!("scorep {} -Wl,--no-as-needed $PROGRAMS/waits.c -o app", MPIS[0].cc));
+    let run = Running::start(&scratch, "SCOREP_EXPERIMENT_DIRECTORY=no/parent");
+    assert!(run.early.contains("cannot make"), "{}", run.early);
+    run.finish();
+}
+
+#[test]
 fn with_no_place_for_results_the_program_still_runs() {
     let run = built().ok("here=$PWD; cd /proc && $here/app");
     assert!(

@@ -47,6 +47,7 @@ fn the_library_exports_only_what_it_means_to_and_needs_no_mpi() {
         "_exit",
         "_Exit",
         "quick_exit",
+        "pthread_exit",
     ];
     let others: Vec<_> =
         exported.lines().filter(|name| !meant.iter().any(|it| name.starts_with(it))).collect();

@@ -43,7 +43,7 @@ fn finalize_looks_real_and_the_work_after_it_is_measured() {
     for mpi in MPIS {
         let scratch = build(mpi.cc, "finalize.c", "-O2");
         let end_by = |how| scratch.measure(&format!("{} -n 2 ./app {how}", mpi.run));
-        for how in ["buffered", "fork", "_exit", "exec"] {
+        for how in ["buffered", "fork", "unflushed", "pthread_exit", "_exit", "exec"] {
             let run = end_by(how);
             assert_eq!(run.stdout, "finalized 1\n", "{how}");
             assert_eq!(run.row("visits", "main/afterwards"), [1.0, 1.0], "{how}");

@@ -129,3 +129,24 @@ fn other_constructs_keep_their_results_and_lose_no_visit() {
         }
     }
 }
+
+#[test]
+fn workers_that_move_between_nested_teams_keep_their_call_paths() {
+    for (compiler, linker) in [("gcc", "gcc"), ("clang", "clang"), ("gcc", "clang")] {
+        let scratch = Scratch::new();
+        scratch.quietly(&format!(
+            "scorep {compiler} -O2 -fopenmp -c $PROGRAMS/nested.c && scorep {linker} -fopenmp nested.o -o app"
+        ));
+        let run = scratch.measure("./app");
+        for (function, line) in [("odd", 9), ("even", 15)] {
+            let path = format!(
+                "main/!$omp parallel @nested.c:28/{function}/!$omp parallel @nested.c:{line}/work"
+            );
+            assert_eq!(run.sum("visits", &path), 3000.0);
+        }
+        if compiler == linker {
+            let inside = if compiler == "clang" { "/!$omp parallel @nested.c:21" } else { "" };
+            assert_eq!(run.sum("visits", &format!("main/league{inside}/work")), 2.0);
+        }
+    }
+}

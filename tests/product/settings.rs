@@ -68,3 +68,21 @@ fn score_ps_own_configuration_is_known_and_has_our_defaults() {
         ["SCOREP_ENABLE_TRACING=true", "SCOREP_EXPERIMENT_DIRECTORY='scorep_hybrid'"]
     );
 }
+
+#[test]
+fn copies_of_a_serial_program_share_one_warning_and_a_library_alone_says_what_it_misses() {
+    let (scratch, mpi) = (Scratch::new(), MPIS[1]);
+    scratch.quietly("scorep gcc $PROGRAMS/waits.c -o app");
+    assert_eq!(scratch.ok(&format!("SCOREP_VERBOS=1 {} -n 3 ./app", mpi.run)).messages().len(), 1);
+
+    scratch.quietly(&format!(
+        "scorep gcc -shared -fPIC $PROGRAMS/reloads.c -DNAME=one -o libone.so && \
+         {} -DMPI $PROGRAMS/waits.c -Wl,--no-as-needed ./libone.so -o app",
+        mpi.cc
+    ));
+    let run = scratch.ok(&format!("{} -n 2 ./app", mpi.run));
+    let [message] = run.messages()[..] else { panic!("{run:?}") };
+    assert!(
+        message.starts_with("MPI calls are not measured, because their library was loaded before")
+    );
+}

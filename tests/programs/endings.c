@@ -26,6 +26,8 @@ KEEP void end(const char *how)
         _exit(7);
     if (!strcmp(how, "exec"))
         execl("/bin/sh", "sh", "-c", "exit $(($1 + $9))", "0", "3", "", "", "", "", "", "", "", "4", NULL);
+    if (!strcmp(how, "failed-exec"))
+        execlp("./missing", "missing", NULL);
     if (!strcmp(how, "chdir") && chdir("/"))
         abort();
     if (!strcmp(how, "traps"))

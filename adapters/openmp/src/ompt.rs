@@ -16,8 +16,6 @@ const IMPLICIT_TASK: c_int = 7;
 const SYNC_REGION: c_int = 23;
 
 const SCOPE_BEGIN: c_int = 1;
-const PARALLEL_IS_LEAGUE: c_int = 0x4000_0000;
-const TASK_IS_INITIAL: c_int = 1;
 
 const SYNC_BARRIER: c_int = 1;
 const SYNC_IMPLICIT: c_int = 2;
@@ -28,7 +26,8 @@ const SYNC_IMPLICIT_PARALLEL: c_int = 9;
 
 /// The runtime's word for the tool in each parallel region. All its threads see it.
 type ParallelData = Option<&'static Team>;
-/// The same for each task. It is the open barrier's visit, or 0.
+/// The same for each task. It is the visit of the barrier that the task is in, or 0.
+/// While the task waits for a team that it forked, it is a `ParallelData` instead.
 type TaskData = u64;
 
 type SetCallback = unsafe extern "C" fn(event: c_int, callback: *const ()) -> c_int;
@@ -68,15 +67,18 @@ unsafe extern "C" fn initialize(lookup: Lookup, _device: c_int, _data: *mut u64)
 }
 
 extern "C" fn parallel_begin(
-    _task: *mut TaskData,
+    forking_task: Option<&mut ParallelData>,
     frame: Option<&Frame>,
     parallel: &mut ParallelData,
     requested_threads: c_uint,
-    flags: c_int,
+    _flags: c_int,
     return_address: usize,
 ) {
     *parallel = None;
-    if flags & PARALLEL_IS_LEAGUE == 0 && !is_own_code(return_address) {
+    // A `teams` construct counts as a parallel region. The one that the runtime then starts in each
+    // team has no address.
+    let is_programs = return_address != 0 && !is_own_code(return_address);
+    if let Some(forking_task) = forking_task.filter(|_| is_programs) {
         *parallel = with_thread(|thread| {
             // The return address lies just above the frame pointer.
             thread.unwind(frame.map_or(0, |frame| frame.enter + size_of::<usize>()));
@@ -84,16 +86,18 @@ extern "C" fn parallel_begin(
             team.note.store(return_address, Relaxed);
             team
         });
+        *forking_task = *parallel;
     }
 }
 
+/// The region's own word is no use here: the runtime may have given it to another team already.
 extern "C" fn parallel_end(
-    parallel: &ParallelData,
-    _task: *mut TaskData,
+    _parallel: *const ParallelData,
+    forking_task: Option<&mut ParallelData>,
     _flags: c_int,
     _address: usize,
 ) {
-    if let Some(team) = parallel {
+    if let Some(team) = forking_task.and_then(Option::take) {
         with_thread(|thread| thread.join(team));
     }
 }
@@ -105,10 +109,9 @@ extern "C" fn implicit_task(
     _task: *mut TaskData,
     _team_size: c_uint,
     number: c_uint,
-    flags: c_int,
+    _flags: c_int,
 ) {
     if endpoint == SCOPE_BEGIN
-        && flags & TASK_IS_INITIAL == 0
         && let Some(Some(team)) = parallel
     {
         with_worker(team, number, |thread| {

@@ -23,7 +23,9 @@ pub enum Hooks {
 /// A jump in place of a call would end the caller's visit early, or never.
 const NO_TAIL_CALLS: &str = "-fno-optimize-sibling-calls";
 
-const FENTRY: &[&str] = &["-fprofile", "-mfentry", "-minstrument-return=call", NO_TAIL_CALLS];
+/// `-fprofile` implies `-fno-ipa-ra`, but an `optimize` pragma or attribute would undo that.
+const FENTRY: &[&str] =
+    &["-fprofile", "-mfentry", "-minstrument-return=call", "-fno-ipa-ra", NO_TAIL_CALLS];
 
 /// Hidden from the driver of clang, which would otherwise link LLVM's own XRay runtime.
 const XRAY: &[&str] =

@@ -28,7 +28,9 @@ pub(crate) struct Experiment {
 enum Stage {
     Planned,
     Open(Directory),
-    /// None is wanted, none can be made, or the run is over.
+    /// It has results and its final name.
+    Closed(PathBuf),
+    /// None is wanted, or none can be made.
     Absent,
 }
 
@@ -92,23 +94,34 @@ impl Experiment {
         }
         match &self.stage {
             Stage::Open(directory) => Some(directory.path().to_owned()),
+            Stage::Closed(path) => Some(path.clone()),
             Stage::Planned | Stage::Absent => None,
         }
     }
 
     /// Gives the directory its final name.
     pub fn close(&mut self) {
-        let Stage::Open(directory) = std::mem::replace(&mut self.stage, Stage::Absent) else {
-            return;
+        self.stage = match std::mem::replace(&mut self.stage, Stage::Absent) {
+            Stage::Open(directory) => Stage::Closed(self.complete(directory)),
+            other => other,
         };
+    }
+
+    fn complete(&self, directory: Directory) -> PathBuf {
         let running = directory.path().to_owned();
-        match directory.complete() {
-            Ok(path) if self.verbose || self.requested.as_ref().is_some_and(|it| *it != path) => {
-                warn(&format!("the results are in {}", path.display()));
-            }
-            Ok(_) => {}
-            Err(error) => warn_job(&format!("the results stay in {}: {error}", running.display())),
+        let path = directory.complete().unwrap_or_else(|error| {
+            warn_job(&format!("cannot rename {}: {error}", running.display()));
+            running
+        });
+        if self.verbose || self.requested.as_ref().is_some_and(|requested| *requested != path) {
+            warn(&format!("the results are in {}", path.display()));
         }
+        path
+    }
+
+    /// Whether [`open`](Self::open) would stop the run.
+    pub fn is_forbidden(&self) -> bool {
+        self.forbidden_path().is_some()
     }
 
     fn forbidden_path(&self) -> Option<&Path> {

@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 
-use tactus_sdk::settings::{Declaration, Support};
+use tactus_sdk::settings::{Declaration, Support, Value};
 
 use super::unsupported::NOT_OURS;
 
@@ -35,13 +35,17 @@ pub(crate) fn problems(
 
 fn value_problem(setting: &Declaration, text: &OsStr) -> Option<String> {
     let name = setting.name;
-    let is_default = |value| value == setting.default_value();
+    let asks_for_nothing = |value: Value| {
+        let text = text.to_string_lossy().trim().to_ascii_lowercase();
+        value == setting.default_value()
+            || ["", "0", "no", "none", "off", "false"].contains(&text.as_str())
+    };
     match setting.parse(text) {
         Err(rejected) => {
             let (text, expected, used) = (text.to_string_lossy(), rejected.expected, rejected.used);
             Some(format!("{name}: '{text}' is not {expected}; using {used}"))
         }
-        Ok(value) => (setting.support == Support::NotYet && !is_default(value))
+        Ok(value) => (setting.support == Support::NotYet && !asks_for_nothing(value))
             .then(|| format!("{name} is not supported yet; measuring without it")),
     }
 }
@@ -79,13 +83,14 @@ fn likely_meant(declarations: &[Declaration], name: &str) -> Option<&'static str
     declarations.iter().filter_map(closeness).min().map(|(_, name)| name)
 }
 
-/// Whether two or more words, in any order, each begin like a word of the known name.
+/// Whether it is the known name's first word, or words that each begin like one of its own.
 fn abbreviates(typed: &str, known: &str) -> bool {
     let begins_alike = |word: &str| {
         let beginning = word.get(..4).unwrap_or(word);
         word.len() >= 3 && known.split('_').any(|known| known.starts_with(beginning))
     };
-    typed.contains('_') && typed.split('_').all(begins_alike)
+    let is_first_word = typed.len() > 6 && known.split('_').next() == Some(typed);
+    is_first_word || (typed.contains('_') && typed.split('_').all(begins_alike))
 }
 
 #[cfg(test)]
@@ -104,6 +109,14 @@ mod tests {
     fn every_default_is_accepted_in_silence() {
         let defaults: Vec<_> = with_own(&[]).iter().map(|it| (it.name, it.default)).collect();
         assert_eq!(check(&defaults), [""; 0]);
+    }
+
+    #[test]
+    fn switching_off_what_we_lack_is_no_mistake() {
+        assert_eq!(
+            check(&[("SCOREP_TOPOLOGY_MPI", "false"), ("SCOREP_CUDA_ENABLE", "None")]),
+            [""; 0]
+        );
     }
 
     #[test]
@@ -126,6 +139,7 @@ mod tests {
             ("TACTUS_ENABLE_TRACING", "SCOREP_ENABLE_TRACING"),
             ("scorep_verbose", "SCOREP_VERBOSE"),
             ("SCOREP_EXPERIMENT_DIR", "SCOREP_EXPERIMENT_DIRECTORY"),
+            ("SCOREP_FILTERING", "SCOREP_FILTERING_FILE"),
             ("SCOREP_FILTER_FILE", "SCOREP_FILTERING_FILE"),
             ("SCOREP_SUBSTRATES_PLUGINS", "SCOREP_SUBSTRATE_PLUGINS"),
             ("TACTUS_OVERHEAD_BUGDET", "TACTUS_OVERHEAD_BUDGET"),

@@ -13,6 +13,7 @@ use tactus_sdk::{Event, EventSet, Paradigm, Region, RegionId, RegionKind};
 pub(crate) use access::{attach_main, detach_for_good, with_attached_thread};
 pub use access::{unrecorded, with_thread, with_worker};
 pub(crate) use sites::forget_constructs;
+pub(crate) use team::Membership;
 pub use team::Team;
 pub use visits::Visit;
 

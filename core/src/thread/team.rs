@@ -3,12 +3,15 @@
 //! A worker goes to sleep in its team's closing barrier, and no runtime tells it promptly that the
 //! barrier is over. So the forking thread leaves the time of the join with each worker. The worker
 //! ends its visits at that time when it next wakes, and snapshots do the same until then.
+//!
+//! With nested teams a worker may be in its next team before the join of its last has been reported.
+//! It then ends its visits by itself, and the late join leaves it alone.
 
 use std::ptr;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tactus_sdk::{Event, RegionId};
 
 use super::{Thread, Visit};
@@ -28,8 +31,8 @@ pub struct Team {
     origin: AtomicPtr<Node>,
     /// The number of visits that were open then.
     depth: AtomicU32,
-    /// The worker that came last. It links to the others.
-    workers: AtomicPtr<Location>,
+    /// All that have been its workers, in any fork.
+    workers: boxcar::Vec<&'static Location>,
     /// A word for the adapter to pass to the members.
     pub note: AtomicUsize,
 }
@@ -37,6 +40,27 @@ pub struct Team {
 impl Team {
     pub(super) fn role_of(&self, number: u32) -> Role {
         Role::Worker(self.enclosing.iter().copied().chain([number]).collect())
+    }
+}
+
+/// Where a location stands as a worker: in no team (0), in a team (its address, with the top bit),
+/// or in one that has ended (the time of that).
+#[derive(Default)]
+pub(crate) struct Membership(AtomicU64);
+
+impl Membership {
+    const IN_TEAM: u64 = 1 << 63;
+
+    fn of(team: &Team) -> u64 {
+        Self::IN_TEAM | ptr::from_ref(team) as u64
+    }
+
+    fn as_time(word: u64) -> Option<u64> {
+        (1..Self::IN_TEAM).contains(&word).then_some(word)
+    }
+
+    pub fn ended_at(&self) -> Option<u64> {
+        Self::as_time(self.0.load(Relaxed))
     }
 }
 
@@ -48,6 +72,8 @@ pub(super) struct Teams {
     /// One for each level at which it has forked.
     forked: Vec<&'static Team>,
     open: usize,
+    /// The addresses of those that list it as a worker.
+    served: FxHashSet<usize>,
     /// Its own copy of each call path that it has continued, by the address of the original.
     inherited: FxHashMap<usize, &'static Node>,
 }
@@ -73,12 +99,16 @@ impl Thread<'_> {
     /// The calling thread starts its share of a team's work, in a region that lasts until the join.
     pub fn begin_team(&mut self, team: &Team, region: RegionId) {
         if !ptr::eq(team.forker, self.location) {
-            self.exit_all();
+            match self.location.membership.0.swap(Membership::of(team), Relaxed) {
+                0 => self.exit_all(),
+                last => self.leave_team(Membership::as_time(last).unwrap_or_else(clock::now)),
+            }
+            if self.state.teams.served.insert(ptr::from_ref(team) as usize) {
+                team.workers.push(self.location);
+            }
             // SAFETY: `fork` stored a node, and nodes are never freed.
             self.state.base = self.inherit(unsafe { &*team.origin.load(Acquire) });
             self.state.current = self.state.base;
-            let earlier = team.workers.swap(ptr::from_ref(self.location).cast_mut(), AcqRel);
-            self.location.next_in_team.store(earlier, Release);
         }
         self.publish_now(Event::TeamBegin);
         let _ends_at_the_join = self.enter_frameless(region);
@@ -87,13 +117,15 @@ impl Thread<'_> {
     /// The team that the calling thread forked has ended, and with it all its members' visits.
     pub fn join(&mut self, team: &Team) {
         let now = clock::now();
-        let mut next = team.workers.load(Acquire);
-        team.workers.store(ptr::null_mut(), Relaxed);
-        // SAFETY: the list holds locations, which are never freed.
-        while let Some(worker) = unsafe { next.as_ref() } {
-            next = worker.next_in_team.load(Acquire);
-            worker.team_ended_at.store(now, Relaxed);
-            worker.gate.post(Gate::TEAM_ENDED);
+        for (_, worker) in &team.workers {
+            if worker
+                .membership
+                .0
+                .compare_exchange(Membership::of(team), now, Relaxed, Relaxed)
+                .is_ok()
+            {
+                worker.gate.post(Gate::TEAM_ENDED);
+            }
         }
         self.exit_at(Visit(team.depth.load(Relaxed)), now);
         self.state.teams.open = team.level;
@@ -102,11 +134,18 @@ impl Thread<'_> {
     }
 
     pub(super) fn leave_ended_team(&mut self) {
-        let ended_at = self.location.team_ended_at.load(Relaxed);
+        if let Some(ended_at) = self.location.membership.ended_at() {
+            self.leave_team(ended_at);
+            self.location.membership.0.store(0, Relaxed);
+        }
+    }
+
+    fn leave_team(&mut self, ended_at: u64) {
         // The time is from another core, whose counter may be a little behind.
         let ended_at = ended_at.max(self.state.current.entered.load(Relaxed));
         self.exit_at(Visit(0), ended_at);
-        self.location.team_ended_at.store(0, Relaxed);
+        self.state.base = self.location.root;
+        self.state.current = self.location.root;
         self.publish(ended_at, Event::TeamEnd);
     }
 
@@ -128,7 +167,7 @@ impl Thread<'_> {
             level,
             origin: AtomicPtr::default(),
             depth: 0.into(),
-            workers: AtomicPtr::default(),
+            workers: boxcar::Vec::new(),
             note: 0.into(),
         })));
     }

@@ -1,5 +1,6 @@
 /* Ways to end an MPI program of two ranks, chosen by the argument. Rank 0 prints what it sees. */
 #include <mpi.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,6 +79,9 @@ int main(int argc, char **argv) {
         if (fork() == 0) exit(0);
         wait(0);
     }
+    if (IS("unflushed") && rank == 1) fputs("result\n", fopen("result", "w"));
+    if (IS("unflushed") && rank == 0 && system("until test -s result; do sleep 0.01; done")) return 1;
+    if (IS("pthread_exit")) pthread_exit(0);
     if (IS("_exit")) _exit(0);
     if (IS("exec")) execlp("true", "true", (char *)0);
     return 0;

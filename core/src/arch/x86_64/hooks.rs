@@ -1,7 +1,7 @@
 //! The function hooks. Each handles the usual visit by itself, and leaves the rest to
 //! [`crate::hooks`]. What they do to a node is what [`Node::open`] and [`Node::close`] do.
 //!
-//! They keep all registers but `r11` and the flags. The few that they need wait in the red zone.
+//! They keep all registers but the flags. The few that they need wait in the red zone.
 
 use std::arch::naked_asm;
 use std::mem::{offset_of, size_of};
@@ -17,6 +17,7 @@ unsafe extern "C" fn tactus_hook_enter() {
     naked_asm!(
         ".cfi_startproc",
         ".p2align 6",
+        "mov [rsp - 32], r11",
         "mov r11, [rip + tactus_thread@GOTTPOFF]",
         "mov r11, fs:[r11]",
         "test r11, r11",
@@ -59,6 +60,7 @@ unsafe extern "C" fn tactus_hook_enter() {
         "mov rax, [rsp - 8]",
         "mov rcx, [rsp - 16]",
         "mov rdx, [rsp - 24]",
+        "mov r11, [rsp - 32]",
         "ret",
         "2:",
         "add rax, {slot_size}",
@@ -71,8 +73,8 @@ unsafe extern "C" fn tactus_hook_enter() {
         "4:",
         "mov rax, [rsp - 8]",
         "5:",
-        "lea r11, [rip + {in_rust}]",
-        "jmp {call_keeping_registers}",
+        "mov r11, [rsp - 32]",
+        "jmp {in_rust}",
         ".cfi_endproc",
         gate = const offset_of!(Gate, state),
         mail = const offset_of!(Gate, mail),
@@ -91,8 +93,7 @@ unsafe extern "C" fn tactus_hook_enter() {
         visits = const offset_of!(Node, visits),
         entered = const offset_of!(Node, entered),
         time = const offset_of!(Node, time),
-        in_rust = sym crate::hooks::enter,
-        call_keeping_registers = sym call_keeping_registers,
+        in_rust = sym call_keeping_registers::<true>,
     )
 }
 
@@ -103,6 +104,7 @@ unsafe extern "C" fn tactus_hook_return() {
     naked_asm!(
         ".cfi_startproc",
         ".p2align 6",
+        "mov [rsp - 32], r11",
         "mov r11, [rip + tactus_thread@GOTTPOFF]",
         "mov r11, fs:[r11]",
         "test r11, r11",
@@ -135,6 +137,7 @@ unsafe extern "C" fn tactus_hook_return() {
         "mov rax, [rsp - 8]",
         "mov rcx, [rsp - 16]",
         "mov rdx, [rsp - 24]",
+        "mov r11, [rsp - 32]",
         "ret",
         "3:",
         "mov [rcx + {shortest}], rax",
@@ -152,8 +155,8 @@ unsafe extern "C" fn tactus_hook_return() {
         "6:",
         "mov rax, [rsp - 8]",
         "7:",
-        "lea r11, [rip + {in_rust}]",
-        "jmp {call_keeping_registers}",
+        "mov r11, [rsp - 32]",
+        "jmp {in_rust}",
         ".cfi_endproc",
         gate = const offset_of!(Gate, state),
         mail = const offset_of!(Gate, mail),
@@ -165,7 +168,6 @@ unsafe extern "C" fn tactus_hook_return() {
         time = const offset_of!(Node, time),
         shortest = const offset_of!(Node, shortest),
         longest = const offset_of!(Node, longest),
-        in_rust = sym crate::hooks::leave,
-        call_keeping_registers = sym call_keeping_registers,
+        in_rust = sym call_keeping_registers::<false>,
     )
 }

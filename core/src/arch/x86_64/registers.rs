@@ -4,6 +4,8 @@ use std::arch::naked_asm;
 use std::arch::x86_64::__cpuid_count;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
+use crate::hooks;
+
 /// The `XSAVE` components of x87, SSE, AVX and AVX-512, and the room that they take.
 const COMPONENTS: u32 = 0xe7;
 const SAVE_AREA: usize = 2688;
@@ -29,12 +31,12 @@ pub(crate) fn detect_wide_registers() {
     }
 }
 
-/// Jumped to by a hook, with a function in `r11`. Calls `function(return address, the stack pointer
-/// of the hook's caller)`, and keeps all registers but `r11` and the flags.
+/// Jumped to by a hook. Calls [`hooks::go_on`], and keeps every register that can be live across a
+/// call or a return.
 ///
 /// `XSAVE` costs many visits, so it is used only while wide or x87 registers hold something.
 #[unsafe(naked)]
-pub(super) unsafe extern "C" fn call_keeping_registers() {
+pub(super) unsafe extern "C" fn call_keeping_registers<const IS_ENTRY: bool>() {
     naked_asm!(
         ".cfi_startproc",
         "push rbp",
@@ -42,7 +44,7 @@ pub(super) unsafe extern "C" fn call_keeping_registers() {
         ".cfi_offset rbp, -16",
         "mov rbp, rsp",
         ".cfi_def_cfa_register rbp",
-        ".irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10",
+        ".irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11",
         "push \\register",
         ".endr",
         "mov rdi, [rbp + 8]",
@@ -63,7 +65,7 @@ pub(super) unsafe extern "C" fn call_keeping_registers() {
         ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
         "movaps [rsp + 16 * \\n], xmm\\n",
         ".endr",
-        "call r11",
+        "call {go_on}",
         "vzeroupper",
         ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
         "movaps xmm\\n, [rsp + 16 * \\n]",
@@ -80,7 +82,7 @@ pub(super) unsafe extern "C" fn call_keeping_registers() {
         "xsave64 [rsp]",
         "emms",
         "vzeroupper",
-        "call r11",
+        "call {go_on}",
         "mov eax, {components}",
         "xor edx, edx",
         "xrstor64 [rsp]",
@@ -89,17 +91,18 @@ pub(super) unsafe extern "C" fn call_keeping_registers() {
         "sub rsp, 512",
         "fxsave64 [rsp]",
         "emms",
-        "call r11",
+        "call {go_on}",
         "fxrstor64 [rsp]",
         "4:",
-        "lea rsp, [rbp - 64]",
-        ".irp register, r10, r9, r8, rdi, rsi, rdx, rcx, rax",
+        "lea rsp, [rbp - 72]",
+        ".irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax",
         "pop \\register",
         ".endr",
         "pop rbp",
         ".cfi_def_cfa rsp, 8",
         "ret",
         ".cfi_endproc",
+        go_on = sym hooks::go_on::<IS_ENTRY>,
         registers = sym REGISTERS,
         wide = const WIDE,
         x87_top = const X87_TOP,
