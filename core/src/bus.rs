@@ -59,11 +59,11 @@ pub(crate) fn location_created(location: &Location) {
 }
 
 #[inline(never)]
-pub(crate) fn publish(location: LocationId, time: u64, event: &Event) {
+pub(crate) fn publish(location: LocationId, time: u64, event: &Event, metrics: &[u64]) {
     // Threads may still run while the substrates write.
     if is_running() {
         for connected in substrates().filter(|it| it.subscriptions.contains(event.kind())) {
-            connected.call(|substrate| substrate.event(location, time, event));
+            connected.call(|substrate| substrate.event(location, time, event, metrics));
         }
     }
 }

@@ -131,7 +131,7 @@ pub(crate) fn snapshot() -> Snapshot {
         let moment =
             location.membership.ended_at().map_or(present, |now| Moment { now, ..present });
         let paths = tree::call_paths(location.root, moment);
-        LocationSnapshot { location: location.definition(), paths }
+        LocationSnapshot { location: location.definition(), paths, metrics: Vec::new() }
     };
-    Snapshot { locations: all().map(read).collect() }
+    Snapshot { locations: all().map(read).collect(), metrics: Vec::new() }
 }

@@ -33,7 +33,7 @@ impl Substrate for Listener {
         self.note(location.name.clone());
     }
 
-    fn event(&self, location: LocationId, _time: u64, event: &Event) {
+    fn event(&self, location: LocationId, _time: u64, event: &Event, _metrics: &[u64]) {
         assert!(self.0 != "faulty", "a planted fault");
         assert_eq!(with_thread(|_| ()), None, "a substrate's own calls are not recorded");
         self.note(format!("{} {:?}", location.0, event.kind()));

@@ -12,6 +12,10 @@ pub struct LocationId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct CounterId(pub u32);
 
+/// Names an MPI communicator for as long as the process lives. Ids are dense and start at 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CommunicatorId(pub u32);
+
 /// A piece of the program that is entered and left: a function, an MPI call, a parallel region.
 ///
 /// Two ids may describe the same region. It is the same if all but `end_line` is equal.

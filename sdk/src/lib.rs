@@ -3,21 +3,23 @@
 //! A [`Substrate`] consumes a measurement. It may subscribe to [`Event`]s as they happen, and it may
 //! ask its [`Host`] for a [`Snapshot`] of every thread's call tree at any moment.
 
-#![forbid(unsafe_code)]
-
 mod definitions;
 mod event;
 mod host;
 mod ipc;
+pub mod metric;
 pub mod settings;
 mod snapshot;
 mod substrate;
 
 pub use definitions::{
-    Counter, CounterId, Location, LocationId, Paradigm, Process, Region, RegionId, RegionKind,
+    CommunicatorId, Counter, CounterId, Location, LocationId, Paradigm, Process, Region, RegionId,
+    RegionKind,
 };
 pub use event::{Event, EventKind, EventSet};
 pub use host::Host;
 pub use ipc::{Alone, Ipc, IpcError};
-pub use snapshot::{CallPath, LocationSnapshot, Snapshot, Statistics};
+pub use snapshot::{
+    CallPath, LocationSnapshot, MetricValues, RecordedMetric, Snapshot, Statistics, Summary,
+};
 pub use substrate::{Failure, ManifestEntry, Substrate};

@@ -1,5 +1,6 @@
 //! A copy of a process's call trees at one moment.
 
+use crate::metric::{Metric, Scope, ValueType};
 use crate::{CounterId, Location, RegionId};
 
 /// Every location's call tree. Visits that are still open count up to the moment of the snapshot.
@@ -7,6 +8,43 @@ use crate::{CounterId, Location, RegionId};
 pub struct Snapshot {
     /// In order of their ids.
     pub locations: Vec<LocationSnapshot>,
+    /// The plugins' metrics that this process knows, whether or not any of its locations has them.
+    pub metrics: Vec<RecordedMetric>,
+}
+
+/// A plugin's metric, and how its values on call paths came about.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RecordedMetric {
+    /// As its plugin defined it. No two have the same name.
+    pub metric: Metric,
+    /// Who reads it. With any but [`Scope::Thread`], only main threads have values.
+    pub scope: Scope,
+    /// What a call path's value is.
+    pub summary: Summary,
+    /// The type of [`MetricValues::values`]. For estimates and means it is a double.
+    pub value_type: ValueType,
+    /// Whether values are derived from samples that were not taken at every entry and exit.
+    pub is_estimate: bool,
+}
+
+/// What a metric's value on a call path is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Summary {
+    /// The sum over its visits, callees included.
+    Total,
+    /// The mean over [`CallPath::time`]. Means combine when weighted by that time.
+    Mean,
+}
+
+/// One location's values of one metric.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MetricValues {
+    /// The index in [`Snapshot::metrics`].
+    pub metric: u32,
+    /// The raw bits, for each of [`LocationSnapshot::paths`].
+    pub values: Vec<u64>,
+    /// Whether they were extrapolated, as from a counter that is multiplexed.
+    pub is_scaled: bool,
 }
 
 /// One location's call tree.
@@ -17,6 +55,8 @@ pub struct LocationSnapshot {
     /// In order of first visit, so parents come before their children and the root is first.
     /// Siblings may have the same region: they are parts of one call path, and add up.
     pub paths: Vec<CallPath>,
+    /// The metrics that it has. Any other is unknown here, which is not the same as zero.
+    pub metrics: Vec<MetricValues>,
 }
 
 /// A region as reached through its callers. Times are in seconds and include the callees.

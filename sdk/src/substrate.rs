@@ -33,7 +33,8 @@ pub trait Substrate: Send + Sync {
     fn location_created(&self, _location: &Location) {}
 
     /// An event that it subscribed to, on the location's own thread. `time` is in clock ticks.
-    fn event(&self, _location: LocationId, _time: u64, _event: &Event) {}
+    /// An entry or exit comes with the values of the strict metrics.
+    fn event(&self, _location: LocationId, _time: u64, _event: &Event, _metrics: &[u64]) {}
 
     /// Collective: the program has ended, and the results are due.
     fn write(&self, _host: &dyn Host) -> Result<(), Failure> {

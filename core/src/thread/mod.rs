@@ -8,7 +8,7 @@ mod tests;
 mod visits;
 
 use rustc_hash::FxHashMap;
-use tactus_sdk::{Event, EventSet, Paradigm, Region, RegionId, RegionKind};
+use tactus_sdk::{Event, EventKind, EventSet, Paradigm, Region, RegionId, RegionKind};
 
 pub(crate) use access::{attach_main, detach_for_good, with_attached_thread};
 pub use access::{unrecorded, with_thread, with_worker};
@@ -90,10 +90,24 @@ impl State {
 }
 
 impl Thread<'_> {
+    /// Whether any substrate wants events of a kind. Others need not be put together.
+    #[inline(always)]
+    pub fn is_heard(&self, kind: EventKind) -> bool {
+        self.state.rules.subscribed.contains(kind)
+    }
+
+    /// Passes an event that moves nothing in the call tree to the substrates that want it.
+    #[inline(always)]
+    pub fn announce(&self, event: Event) {
+        if self.is_heard(event.kind()) {
+            self.publish(crate::clock::now(), event);
+        }
+    }
+
     #[inline(always)]
     fn publish(&self, time: u64, event: Event) {
         if self.state.rules.subscribed.contains(event.kind()) {
-            bus::publish(self.location.id, time, &event);
+            bus::publish(self.location.id, time, &event, &[]);
         }
     }
 }

@@ -92,7 +92,7 @@ impl Thread<'_> {
         let origin = current.parent.filter(|_| !self.state.folded.is_empty()).unwrap_or(current);
         team.depth.store(self.depth(), Relaxed);
         team.origin.store(ptr::from_ref(origin).cast_mut(), Release);
-        self.publish_now(Event::Fork { requested_threads });
+        self.announce(Event::Fork { requested_threads });
         team
     }
 
@@ -110,7 +110,7 @@ impl Thread<'_> {
             self.state.base = self.inherit(unsafe { &*team.origin.load(Acquire) });
             self.state.current = self.state.base;
         }
-        self.publish_now(Event::TeamBegin);
+        self.announce(Event::TeamBegin);
         let _ends_at_the_join = self.enter_frameless(region);
     }
 
@@ -147,12 +147,6 @@ impl Thread<'_> {
         self.state.base = self.location.root;
         self.state.current = self.location.root;
         self.publish(ended_at, Event::TeamEnd);
-    }
-
-    fn publish_now(&self, event: Event) {
-        if self.state.rules.subscribed.contains(event.kind()) {
-            self.publish(clock::now(), event);
-        }
     }
 
     #[cold]

@@ -1,0 +1,1 @@
+//! Metrics from the machine's own PAPI.

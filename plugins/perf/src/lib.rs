@@ -1,0 +1,1 @@
+//! Metrics from the kernel's perf counters.
