@@ -1,6 +1,6 @@
 //! What happens on a location.
 
-use crate::RegionId;
+use crate::{Collective, CommunicatorId, Message, RegionId, RequestId};
 
 /// Something that happened on one location at one time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,34 @@ pub enum Event {
     TeamBegin,
     /// The location's team has ended.
     TeamEnd,
+    /// A blocking send starts.
+    MpiSend(Message),
+    /// A blocking receive has ended.
+    MpiRecv(Message),
+    /// A blocking collective starts.
+    MpiCollectiveBegin,
+    /// The location's blocking collective has ended.
+    MpiCollectiveEnd(Collective),
+    /// A non-blocking send has ended.
+    MpiIsendComplete(RequestId),
+    /// A non-blocking receive starts.
+    MpiIrecvRequest(RequestId),
+    /// A wait or a test has found that a request is still under way.
+    MpiRequestTested(RequestId),
+    /// A request has ended by being cancelled.
+    MpiRequestCancelled(RequestId),
+    /// A non-blocking send starts.
+    MpiIsend(Message, RequestId),
+    /// A non-blocking receive has ended.
+    MpiIrecv(Message, RequestId),
+    /// A non-blocking collective starts.
+    MpiNonBlockingCollectiveRequest(RequestId),
+    /// A non-blocking collective has ended.
+    MpiNonBlockingCollectiveComplete(Collective, RequestId),
+    /// The program has made a communicator.
+    CommCreate(CommunicatorId),
+    /// The program has freed a communicator.
+    CommDestroy(CommunicatorId),
 }
 
 /// The kinds of [`Event`], numbered as `SCOREP_Substrates_EventType`.
@@ -30,10 +58,24 @@ pub enum Event {
 pub enum EventKind {
     Enter = 4,
     Exit = 5,
+    MpiSend = 11,
+    MpiRecv = 12,
+    MpiCollectiveBegin = 13,
+    MpiCollectiveEnd = 14,
+    MpiIsendComplete = 15,
+    MpiIrecvRequest = 16,
+    MpiRequestTested = 17,
+    MpiRequestCancelled = 18,
+    MpiIsend = 19,
+    MpiIrecv = 20,
     Fork = 47,
     Join = 48,
     TeamBegin = 49,
     TeamEnd = 50,
+    MpiNonBlockingCollectiveRequest = 79,
+    MpiNonBlockingCollectiveComplete = 80,
+    CommCreate = 81,
+    CommDestroy = 82,
 }
 
 impl Event {
@@ -46,6 +88,22 @@ impl Event {
             Self::Join => EventKind::Join,
             Self::TeamBegin => EventKind::TeamBegin,
             Self::TeamEnd => EventKind::TeamEnd,
+            Self::MpiSend(..) => EventKind::MpiSend,
+            Self::MpiRecv(..) => EventKind::MpiRecv,
+            Self::MpiCollectiveBegin => EventKind::MpiCollectiveBegin,
+            Self::MpiCollectiveEnd(..) => EventKind::MpiCollectiveEnd,
+            Self::MpiIsendComplete(..) => EventKind::MpiIsendComplete,
+            Self::MpiIrecvRequest(..) => EventKind::MpiIrecvRequest,
+            Self::MpiRequestTested(..) => EventKind::MpiRequestTested,
+            Self::MpiRequestCancelled(..) => EventKind::MpiRequestCancelled,
+            Self::MpiIsend(..) => EventKind::MpiIsend,
+            Self::MpiIrecv(..) => EventKind::MpiIrecv,
+            Self::MpiNonBlockingCollectiveRequest(..) => EventKind::MpiNonBlockingCollectiveRequest,
+            Self::MpiNonBlockingCollectiveComplete(..) => {
+                EventKind::MpiNonBlockingCollectiveComplete
+            }
+            Self::CommCreate(..) => EventKind::CommCreate,
+            Self::CommDestroy(..) => EventKind::CommDestroy,
         }
     }
 }

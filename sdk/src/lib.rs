@@ -8,6 +8,7 @@ mod event;
 mod host;
 mod ipc;
 pub mod metric;
+mod mpi;
 pub mod settings;
 mod snapshot;
 mod substrate;
@@ -19,6 +20,7 @@ pub use definitions::{
 pub use event::{Event, EventKind, EventSet};
 pub use host::Host;
 pub use ipc::{Alone, Ipc, IpcError};
+pub use mpi::{Collective, CollectiveKind, Message, RequestId};
 pub use snapshot::{
     CallPath, LocationSnapshot, MetricValues, RecordedMetric, Snapshot, Statistics, Summary,
 };
