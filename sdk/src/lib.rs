@@ -3,6 +3,7 @@
 //! A [`Substrate`] consumes a measurement. It may subscribe to [`Event`]s as they happen, and it may
 //! ask its [`Host`] for a [`Snapshot`] of every thread's call tree at any moment.
 
+pub mod abi;
 mod definitions;
 mod event;
 mod host;

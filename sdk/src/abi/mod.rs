@@ -1,0 +1,20 @@
+//! The C interface, as in the headers under `include/`. Hosts need it; plugins in Rust do not.
+//!
+//! Enums are plain `u32`, because foreign code may store any number in them. Every struct's
+//! `Default` is all zeros.
+
+pub mod metric;
+pub mod substrate;
+
+/// Implements `Default` as all zeros.
+macro_rules! zeroed_default {
+    ($($name:ty),*) => {$(
+        impl Default for $name {
+            fn default() -> Self {
+                // SAFETY: its fields are numbers, raw pointers and optional functions.
+                unsafe { std::mem::zeroed() }
+            }
+        }
+    )*};
+}
+use zeroed_default;
