@@ -5,7 +5,9 @@ STAGE := $(TARGET)/stage
 PYTHON_TOOLS := $(TARGET)/python
 LINK_SOURCES := runtime/link/$(shell uname -m)
 LINK_FILES := $(addprefix $(STAGE)/lib/tactus/,hooks.o no-hooks.o libtactus-stub.so)
-SCOREP_NAMES := scorep scorep-info
+SDK := $(STAGE)/share/tactus/sdk
+PLUGIN_KIT := $(SDK)/Cargo.toml $(STAGE)/lib/libtactus_plugin.a
+SCOREP_NAMES := scorep scorep-info scorep-config
 
 # Tests that need one of these are reported as ignored where it is missing.
 TEST_CONDITIONS := $(if $(wildcard ../shared/data),"--cfg=shared_data"$(shell echo ,)) \
@@ -14,7 +16,7 @@ TEST_CONDITIONS := $(if $(wildcard ../shared/data),"--cfg=shared_data"$(shell ec
 .PHONY: stage install demo test lint bench manual clean
 
 ## Builds a complete installation in target/stage.
-stage: $(LINK_FILES)
+stage: $(LINK_FILES) $(PLUGIN_KIT)
 	$(CARGO) build --release --package tactus-runtime --package tactus-cli
 	@install -C -D $(TARGET)/release/tactus $(STAGE)/bin/tactus
 	@install -C -D $(TARGET)/release/libtactus.so $(STAGE)/lib/libtactus.so
@@ -28,10 +30,25 @@ $(STAGE)/lib/tactus/libtactus-stub.so: $(LINK_SOURCES)/stub.s
 	@mkdir -p $(@D)
 	$(CC) -shared -nostdlib -Wl,-soname,libtactus.so $< -o $@
 
+# The headers, and the SDK as a workspace of its own with what it inherits from ours.
+$(SDK)/Cargo.toml: Cargo.toml $(shell find sdk)
+	@rm -rf $(SDK) $(STAGE)/include
+	@mkdir -p $(SDK)
+	@cp -R LICENSE $(filter-out sdk/Cargo.toml,$(wildcard sdk/*)) $(SDK)
+	@cp -R sdk/include $(STAGE)
+	@{ cat sdk/Cargo.toml; printf '\n[workspace]\n\n'; \
+		awk '/^\[/ { inherited = /^\[workspace\./ } inherited && !/path =/' Cargo.toml; } >$@
+
+# Plugins link nothing, but their CMake files insist that `scorep-config --libs` names a library.
+$(STAGE)/lib/libtactus_plugin.a:
+	@mkdir -p $(@D)
+	$(AR) rc $@
+
 # Running jobs have the library mapped, so it is replaced, never overwritten.
 install: stage
 	mkdir -p '$(DESTDIR)$(PREFIX)'
-	cp -RP --remove-destination $(STAGE)/bin $(STAGE)/lib '$(DESTDIR)$(PREFIX)'
+	rm -rf '$(DESTDIR)$(PREFIX)/share/tactus/sdk'
+	cp -RP --remove-destination $(addprefix $(STAGE)/,bin lib include share) '$(DESTDIR)$(PREFIX)'
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/tactus' LICENSE README.md docs/*.md
 
 demo:

@@ -1,5 +1,6 @@
 //! The `tactus` command, which also answers to Score-P's command names.
 
+mod config;
 mod driver;
 mod info;
 mod report;
@@ -26,6 +27,8 @@ enum Command {
     Report(report::Arguments),
     /// Describe the settings of a measurement (also called scorep-info)
     Info(info::Arguments),
+    /// Print the flags for building a plugin (also called scorep-config)
+    Config(config::Arguments),
 }
 
 fn parse_command() -> Command {
@@ -33,6 +36,7 @@ fn parse_command() -> Command {
     match Path::new(&called_as).file_name().and_then(|name| name.to_str()) {
         Some("scorep") => Command::Cc(driver::Arguments::parse()),
         Some("scorep-info") => Command::Info(info::Arguments::parse()),
+        Some("scorep-config") => Command::Config(config::Arguments::parse()),
         _ => Tactus::parse().command,
     }
 }
@@ -45,6 +49,7 @@ fn main() -> ExitCode {
         Command::Cc(arguments) => driver::run(arguments),
         Command::Report(arguments) => report::run(arguments),
         Command::Info(arguments) => info::run(arguments),
+        Command::Config(arguments) => config::run(arguments),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("tactus: {error:#}");
