@@ -12,7 +12,12 @@ use tactus_sdk::{Paradigm, Region, RegionKind};
 fn events(criterion: &mut Criterion) {
     let directory = tempfile::tempdir().expect("a temporary directory can be made");
     std::env::set_current_dir(&directory).expect("it can be entered");
-    measurement::start(Parts { substrates: Vec::new(), settings: &[], may_join_job: false });
+    measurement::start(Parts {
+        substrates: Vec::new(),
+        settings: &[],
+        metrics: &[],
+        may_join_job: false,
+    });
     std::env::set_current_dir(env!("CARGO_MANIFEST_DIR"))
         .expect("criterion looks for cargo's files");
     let region = define_region(Region::named("call", Paradigm::Mpi, RegionKind::Function));

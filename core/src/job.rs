@@ -12,7 +12,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use tactus_sdk::{Alone, Ipc};
 
 use crate::experiment::{Experiment, MustStop};
-use crate::{measurement, messages, unrecorded, warn_job};
+use crate::{measurement, messages, metrics, unrecorded, warn_job};
 
 /// Where launchers put a process's rank. A launcher's own comes before that of the batch system.
 const RANK_VARIABLES: [&str; 10] = [
@@ -74,6 +74,7 @@ pub fn join(ipc: &'static dyn Ipc) {
     if must_stop {
         measurement::stop_program();
     }
+    unrecorded(|| metrics::begin_in_job(ipc));
 }
 
 /// Every process of the job has reached its end of MPI, so they can all finish together.
@@ -89,6 +90,25 @@ pub fn can_finish() -> bool {
 /// Whether the process is one of a job's.
 pub fn has_joined() -> bool {
     JOINED.get().is_some()
+}
+
+/// Collective: passes a state up a binomial tree, so that rank 0's has absorbed all the others.
+pub(crate) fn reduce<S>(
+    ipc: &dyn Ipc,
+    state: &mut S,
+    encode: impl Fn(&S) -> Vec<u8>,
+    absorb: impl Fn(&mut S, &[u8]),
+) -> Result<(), tactus_sdk::IpcError> {
+    let rank = ipc.rank();
+    for step in (0..u32::BITS).map(|bit| 1 << bit).take_while(|&step| step < ipc.size()) {
+        if rank & step != 0 {
+            return ipc.send(rank - step, &encode(state));
+        }
+        if rank + step < ipc.size() {
+            absorb(state, &ipc.receive(rank + step)?);
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn rank() -> Option<u32> {

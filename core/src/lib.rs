@@ -14,6 +14,7 @@ mod location;
 mod lookup;
 pub mod measurement;
 mod messages;
+mod metrics;
 pub mod settings;
 mod standard_error;
 mod thread;

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
 use tactus_sdk::{LocationId, LocationSnapshot, Snapshot};
 
 use crate::clock;
+use crate::metrics::{self, Meter};
 use crate::thread::{Membership, State};
 use crate::tree::{self, Moment, Node};
 
@@ -74,6 +75,7 @@ pub(crate) struct Location {
     pub role: Role,
     pub root: &'static Node,
     pub membership: Membership,
+    pub meter: Option<&'static Meter>,
     /// The most regions that were open at once, if that was beyond the limit of the tree.
     pub depth_reached: AtomicU64,
     vacant: AtomicBool,
@@ -95,6 +97,7 @@ impl Location {
         let index = LOCATIONS.push_with(|index| {
             Box::leak(Box::new(Self {
                 gate: Gate::new(0),
+                meter: state.readings.as_ref().map(|readings| readings.meter),
                 state: UnsafeCell::new(state),
                 id: LocationId(index as u32),
                 role,
@@ -125,13 +128,22 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Location> {
     LOCATIONS.iter().map(|(_, location)| *location)
 }
 
+pub(crate) fn with_id(id: LocationId) -> Option<&'static Location> {
+    LOCATIONS.get(id.0 as usize).copied()
+}
+
 pub(crate) fn snapshot() -> Snapshot {
     let present = Moment { now: clock::now(), seconds_per_tick: clock::seconds_per_tick() };
     let read = |location: &Location| {
         let moment =
             location.membership.ended_at().map_or(present, |now| Moment { now, ..present });
         let paths = tree::call_paths(location.root, moment);
-        LocationSnapshot { location: location.definition(), paths, metrics: Vec::new() }
+        let metrics = location.meter.map(|meter| meter.values(location.root, &paths, moment.now));
+        LocationSnapshot {
+            location: location.definition(),
+            paths,
+            metrics: metrics.unwrap_or_default(),
+        }
     };
-    Snapshot { locations: all().map(read).collect(), metrics: Vec::new() }
+    Snapshot { locations: all().map(read).collect(), metrics: metrics::recorded_metrics() }
 }

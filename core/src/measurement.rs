@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use tactus_sdk::metric::BuiltIn;
 use tactus_sdk::settings::Declaration;
 use tactus_sdk::{
     Counter, Host, Ipc, Paradigm, Process, Region, RegionId, RegionKind, Snapshot, Substrate,
@@ -13,7 +14,9 @@ use tactus_sdk::{
 
 use crate::experiment::Experiment;
 use crate::thread::{self, Rules};
-use crate::{arch, bus, clock, definitions, job, location, settings, unrecorded, warn, warn_job};
+use crate::{
+    arch, bus, clock, definitions, job, location, metrics, settings, unrecorded, warn, warn_job,
+};
 
 static RUNNING: AtomicBool = AtomicBool::new(false);
 static STARTED: OnceLock<Started> = OnceLock::new();
@@ -30,6 +33,8 @@ pub struct Parts {
     pub substrates: Vec<Box<dyn Substrate>>,
     /// Their settings, which core's own complete.
     pub settings: &'static [&'static [Declaration]],
+    /// The metric plugins that are linked in.
+    pub metrics: &'static [BuiltIn],
     /// Whether the process can be expected to call [`job::join`].
     pub may_join_job: bool,
 }
@@ -44,7 +49,8 @@ pub fn start(parts: Parts) {
     let rules = Rules::new(process.program, max_depth, bus::connect(parts.substrates));
     STARTED.get_or_init(|| Started { process_id: std::process::id(), process, max_depth });
 
-    let declarations = settings::with_own(parts.settings);
+    let mut declarations = settings::with_own(parts.settings, parts.metrics);
+    declarations.extend(metrics::load(parts.metrics));
     settings::problems(&declarations, std::env::vars_os()).iter().for_each(|it| warn_job(it));
     if job::begin(Experiment::plan(&declarations, &bus::manifest()), parts.may_join_job).is_err() {
         stop_program();
@@ -53,6 +59,9 @@ pub fn start(parts: Parts) {
     unsafe { libc::pthread_atfork(None, None, Some(stop_in_child)) };
     RUNNING.store(true, Relaxed);
     thread::attach_main(rules);
+    if !parts.may_join_job {
+        metrics::begin_alone();
+    }
 }
 
 /// Ends the measurement and writes its results. Collective, if the process has joined a job.
@@ -66,12 +75,18 @@ pub fn finish() -> bool {
         warn_job("the program ended without MPI_Finalize, so there is no profile");
         return false;
     }
-    thread::with_attached_thread(|thread| thread.exit_all());
+    metrics::announce_end();
+    thread::with_attached_thread(|thread| {
+        thread.exit_all();
+        thread.end_reading();
+    });
+    metrics::end();
     if !RUNNING.swap(false, Relaxed) {
         return false;
     }
     thread::detach_for_good();
     write_results(started);
+    metrics::finalize();
     true
 }
 

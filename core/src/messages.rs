@@ -58,20 +58,15 @@ pub(crate) fn leave_to_speaker() {
     warnings.left_to_speaker = warnings.all.len();
 }
 
-/// Collective: passes all warnings up a binomial tree, so that rank 0 prints those that it lacked.
+/// Collective: passes all warnings to rank 0, which prints those that it lacked.
 pub(crate) fn collect(ipc: &dyn Ipc) -> Result<(), IpcError> {
     /// Warnings that name a rank would otherwise grow with the job.
     const MOST: usize = 50;
-    let rank = ipc.rank();
-    for step in (0..u32::BITS).map(|bit| 1 << bit).take_while(|&step| step < ipc.size()) {
-        if rank & step != 0 {
-            let first: Vec<_> = warnings().all.iter().take(MOST).cloned().collect();
-            return ipc.send(rank - step, first.join("\0").as_bytes());
-        }
-        if rank + step < ipc.size() {
-            let received = ipc.receive(rank + step)?;
-            String::from_utf8_lossy(&received).split_terminator('\0').for_each(warn_job);
-        }
-    }
-    Ok(())
+    let encode = |_: &()| {
+        warnings().all.iter().take(MOST).cloned().collect::<Vec<_>>().join("\0").into_bytes()
+    };
+    let absorb = |_: &mut (), message: &[u8]| {
+        String::from_utf8_lossy(message).split_terminator('\0').for_each(warn_job);
+    };
+    crate::job::reduce(ipc, &mut (), encode, absorb)
 }

@@ -68,7 +68,7 @@ fn each_substrate_hears_what_it_asked_for_and_a_faulty_one_harms_no_other() {
         Box::new(Listener("all", EventSet::ALL)),
         Box::new(Listener("joins", EventSet::NONE.with(EventKind::Join))),
     ];
-    measurement::start(Parts { substrates, settings: &[], may_join_job: false });
+    measurement::start(Parts { substrates, settings: &[], metrics: &[], may_join_job: false });
     let [solve, parallel] = ["solve", "parallel"]
         .map(|name| define_region(Region::named(name, Paradigm::User, RegionKind::Function)));
 

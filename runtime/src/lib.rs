@@ -32,6 +32,7 @@ extern "C" fn start() {
         measurement::start(Parts {
             substrates: vec![Box::new(tactus_profile::Profile::from_environment())],
             settings: &[tactus_profile::SETTINGS],
+            metrics: &[tactus_papi::SOURCE, tactus_rusage::SOURCE, tactus_perf::SOURCE],
             may_join_job: tactus_mpi::is_loaded(),
         });
     });

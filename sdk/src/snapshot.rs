@@ -21,7 +21,7 @@ pub struct RecordedMetric {
     pub scope: Scope,
     /// What a call path's value is.
     pub summary: Summary,
-    /// The type of [`MetricValues::values`]. For estimates and means it is a double.
+    /// The type of [`MetricValues::values`]. For means and asynchronous metrics it is a double.
     pub value_type: ValueType,
     /// Whether values are derived from samples that were not taken at every entry and exit.
     pub is_estimate: bool,

@@ -100,14 +100,14 @@ mod tests {
 
     fn check(environment: &[(&str, &str)]) -> Vec<String> {
         problems(
-            &with_own(&[]),
+            &with_own(&[], &[]),
             environment.iter().map(|&(name, value)| (name.into(), value.into())),
         )
     }
 
     #[test]
     fn every_default_is_accepted_in_silence() {
-        let defaults: Vec<_> = with_own(&[]).iter().map(|it| (it.name, it.default)).collect();
+        let defaults: Vec<_> = with_own(&[], &[]).iter().map(|it| (it.name, it.default)).collect();
         assert_eq!(check(&defaults), [""; 0]);
     }
 
@@ -168,6 +168,6 @@ mod tests {
         let plugins = ("SCOREP_METRIC_PLUGINS", "apapi,perf_plugin");
         let warnings =
             check(&[plugins, ("SCOREP_METRIC_APAPI", "x"), ("SCOREP_METRIC_PERF_PLUGIN", "x")]);
-        assert_eq!(warnings, ["SCOREP_METRIC_PLUGINS is not supported yet; measuring without it"]);
+        assert_eq!(warnings, [""; 0]);
     }
 }

@@ -5,6 +5,7 @@ mod unsupported;
 
 use std::path::PathBuf;
 
+use tactus_sdk::metric::BuiltIn;
 use tactus_sdk::settings::{Choice, Declaration, Setting};
 
 pub(crate) use check::problems;
@@ -46,6 +47,15 @@ pub(crate) const MAX_CALLPATH_DEPTH: Setting<u64> =
         "The deepest call path that the profile keeps",
         "The program's root is at depth 1. Deeper calls are shown as one node, COLLAPSE.",
     );
+
+pub(crate) const METRIC_PLUGINS: Setting<String> = Setting::text("SCOREP_METRIC_PLUGINS", "").help(
+    "The metric plugins to load",
+    "NAME is libNAME.so on the library path. SCOREP_METRIC_NAME lists its metrics.",
+);
+
+pub(crate) const METRIC_PLUGINS_SEP: Setting<String> =
+    Setting::text("SCOREP_METRIC_PLUGINS_SEP", ",")
+        .help("The characters at which that list, and each plugin's own, is split", "");
 
 const MPI_GROUPS: &[Choice] = &[
     Choice::new("cg", "Communicators and groups"),
@@ -103,12 +113,16 @@ const OWN: &[Declaration] = &[
     TIMER.declaration,
     MAX_CALLPATH_DEPTH.declaration,
     MPI_ENABLE_GROUPS.declaration,
+    METRIC_PLUGINS.declaration,
+    METRIC_PLUGINS_SEP.declaration,
 ];
 
-/// All settings, given those of the substrates.
-pub fn with_own(of_substrates: &[&[Declaration]]) -> Vec<Declaration> {
+/// All settings, given those of the substrates and the metric plugins that are linked in.
+pub fn with_own(of_substrates: &[&[Declaration]], metrics: &[BuiltIn]) -> Vec<Declaration> {
     let mut all =
         [&[OWN], of_substrates, &[unsupported::NOT_NEEDED, unsupported::NOT_YET]].concat().concat();
+    let of_metrics = metrics.iter().flat_map(|it| [it.per_thread, it.per_process, it.separators]);
+    all.extend(of_metrics.map(|setting| setting.declaration));
     all.sort_by_key(|setting| setting.support as u8);
     all
 }

@@ -6,11 +6,10 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, compiler_fence};
 
-use tactus_sdk::EventKind;
-
 use super::{Rules, State, Team, Thread};
 use crate::arch::{set_thread_pointer, thread_pointer};
 use crate::location::{Gate, Location, Role};
+use crate::metrics::Readings;
 use crate::tree::{Node, Presence};
 use crate::{bus, clock, measurement};
 
@@ -121,7 +120,7 @@ pub(crate) fn attach_main(rules: Rules) {
     let rules = *RULES.get_or_init(|| rules);
     let location = unrecorded(|| create(Role::Main, rules));
     location.root.open(clock::now(), Node::OUTERMOST);
-    move_into(location, rules);
+    move_into(location);
 }
 
 /// Records nothing more on the calling thread.
@@ -147,14 +146,14 @@ fn attach(worker: Option<(&Team, u32)>) {
         location
     };
     match unrecorded(|| measurement::catch_panic(find_location)) {
-        Some(location) => move_into(location, rules),
+        Some(location) => move_into(location),
         None => detach_for_good(),
     }
 }
 
 fn create(role: Role, rules: Rules) -> &'static Location {
     let root = Node::root(rules.program);
-    let mut state = State::new(rules, root);
+    let mut state = State::new(rules, root, Readings::new(role == Role::Main));
     match &role {
         Role::Main => {}
         Role::Worker(numbers) => state.teams.numbers.clone_from(numbers),
@@ -168,12 +167,13 @@ fn create(role: Role, rules: Rules) -> &'static Location {
     location
 }
 
-fn move_into(location: &'static Location, rules: Rules) {
+fn move_into(location: &'static Location) {
     // SAFETY: the calling thread has the location, and no hook can reach it yet.
-    unsafe { (*location.state.get()).errno = libc::__errno_location() };
-    let heard =
-        [EventKind::Enter, EventKind::Exit].iter().any(|&kind| rules.subscribed.contains(kind));
-    let detour = heard || !clock::uses_counter();
+    let mut thread = Thread { location, state: unsafe { &mut *location.state.get() } };
+    // SAFETY: it only takes the address of the calling thread's `errno`.
+    thread.state.errno = unsafe { libc::__errno_location() };
+    unrecorded(|| measurement::catch_panic(|| thread.begin_reading(location.role == Role::Main)));
+    let detour = thread.state.is_observed || !clock::uses_counter();
     location.gate.state.store(if detour { Gate::DETOUR } else { 0 }, Relaxed);
     set_thread_pointer(ptr::from_ref(location).cast());
 }
@@ -182,6 +182,7 @@ fn vacate_at_thread_exit(location: &'static Location) {
     extern "C" fn at_thread_exit(_location: *mut c_void) {
         let left = with_attached_thread(|thread| {
             thread.exit_all();
+            thread.end_reading();
             thread.location
         });
         if let Some(location) = left {

@@ -1,6 +1,7 @@
 //! A thread's own side of its location: where it is in its call tree, and how it moves.
 
 mod access;
+mod observers;
 mod sites;
 mod team;
 #[cfg(test)]
@@ -21,6 +22,7 @@ use crate::bus;
 use crate::definitions::define_region;
 use crate::hooks::Site;
 use crate::location::Location;
+use crate::metrics::Readings;
 use crate::tree::{Branches, Node, Shortcuts};
 
 /// The calling thread's right to record, from [`with_thread`].
@@ -61,6 +63,11 @@ pub(crate) struct State {
     pub shortcuts: Shortcuts,
     /// The thread's `errno`, which our work must leave as it was.
     errno: *mut libc::c_int,
+    /// Whether entries and exits matter to more than the call tree.
+    is_observed: bool,
+    /// Whether the visits that it is ending ended a while ago.
+    is_catching_up: bool,
+    pub readings: Option<Readings>,
     rules: Rules,
     branches: Branches,
     /// The open visits below the depth limit, the innermost last.
@@ -73,8 +80,13 @@ pub(crate) struct State {
 }
 
 impl State {
-    fn new(rules: Rules, root: &'static Node) -> Self {
+    fn new(rules: Rules, root: &'static Node, readings: Option<Readings>) -> Self {
+        let is_heard = |&kind: &EventKind| rules.subscribed.contains(kind);
         Self {
+            is_observed: readings.is_some()
+                || [EventKind::Enter, EventKind::Exit].iter().any(is_heard),
+            is_catching_up: false,
+            readings,
             current: root,
             shortcuts: Shortcuts::default(),
             errno: std::ptr::null_mut(),
@@ -107,7 +119,8 @@ impl Thread<'_> {
     #[inline(always)]
     fn publish(&self, time: u64, event: Event) {
         if self.state.rules.subscribed.contains(event.kind()) {
-            bus::publish(self.location.id, time, &event, &[]);
+            let metrics = self.state.readings.as_ref().map_or(&[][..], Readings::strict_values);
+            bus::publish(self.location.id, time, &event, metrics);
         }
     }
 }

@@ -17,6 +17,7 @@ use tactus_sdk::{Event, RegionId};
 use super::{Thread, Visit};
 use crate::clock;
 use crate::location::{Gate, Location, Role};
+use crate::metrics::Readings;
 use crate::tree::{Node, Presence};
 
 /// A team between [`Thread::fork`] and [`Thread::join`]. Its thread uses it again for later forks.
@@ -143,7 +144,10 @@ impl Thread<'_> {
     fn leave_team(&mut self, ended_at: u64) {
         // The time is from another core, whose counter may be a little behind.
         let ended_at = ended_at.max(self.state.current.entered.load(Relaxed));
+        self.state.is_catching_up = true;
         self.exit_at(Visit(0), ended_at);
+        self.state.is_catching_up = false;
+        self.state.readings.iter().for_each(Readings::note_scaling);
         self.state.base = self.location.root;
         self.state.current = self.location.root;
         self.publish(ended_at, Event::TeamEnd);

@@ -15,7 +15,7 @@ const PROGRAM: RegionId = RegionId(1000);
 fn thread(max_depth: u64) -> Thread<'static> {
     clock::start(true);
     let root = Node::root(PROGRAM);
-    let state = State::new(Rules::new(PROGRAM, max_depth, EventSet::NONE), root);
+    let state = State::new(Rules::new(PROGRAM, max_depth, EventSet::NONE), root, None);
     let location = Location::create(Role::Main, root, state);
     // SAFETY: nobody else has this location.
     Thread { location, state: unsafe { &mut *location.state.get() } }

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use tactus_sdk::{CounterId, Event, RegionId};
+use tactus_sdk::{CounterId, RegionId};
 
 use super::Thread;
 use crate::clock;
@@ -128,7 +128,9 @@ impl Thread<'_> {
         state.current = state.branches.child(state.current, region, Presence::Visited);
         let now = clock::now();
         state.current.open(now, stack_pointer);
-        self.publish(now, Event::Enter(region));
+        if state.is_observed {
+            self.observe_entry(now, region, Some(self.state.current));
+        }
         visit
     }
 
@@ -137,7 +139,8 @@ impl Thread<'_> {
         let visit = Visit(self.depth());
         let state = &mut *self.state;
         let now = clock::now();
-        if state.folded.is_empty() {
+        let is_first = state.folded.is_empty();
+        if is_first {
             state.current =
                 state.branches.child(state.current, state.rules.collapse, Presence::Visited);
             // The lowest stack pointer keeps the hooks from handling anything by themselves.
@@ -146,7 +149,9 @@ impl Thread<'_> {
         state.folded.push(Folded { region, stack_pointer });
         let reached = &self.location.depth_reached;
         reached.store(reached.load(Relaxed).max(u64::from(visit.0) + 1), Relaxed);
-        self.publish(now, Event::Enter(region));
+        if state.is_observed {
+            self.observe_entry(now, region, is_first.then_some(self.state.current));
+        }
         visit
     }
 
@@ -159,11 +164,14 @@ impl Thread<'_> {
             return false;
         };
         let region = state.folded.pop().map_or(node.region, |visit| visit.region);
-        if state.folded.is_empty() {
+        let has_node = state.folded.is_empty();
+        if has_node {
             node.close(time);
             state.current = parent;
         }
-        self.publish(time, Event::Exit(region));
+        if state.is_observed {
+            self.observe_exit(time, region, has_node.then_some(node));
+        }
         true
     }
 }

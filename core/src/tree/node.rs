@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicI64, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use tactus_sdk::RegionId;
 
 use super::tally::Tallies;
+use crate::metrics::Count;
 
 /// A thread is in a call path at most once at a time, so the node also holds the open visit.
 /// All that a visit touches is in the first cache line.
@@ -29,6 +30,8 @@ pub(crate) struct Node {
     /// Its position in the order of creation.
     pub index: u32,
     pub tallies: Tallies,
+    /// One for each slot of the plugins' metrics.
+    pub counts: OnceLock<Box<[Count]>>,
     next: OnceLock<&'static Node>,
 }
 
@@ -55,6 +58,7 @@ impl Node {
             depth: parent.map_or(1, |parent| parent.depth + 1),
             index,
             tallies: Tallies::default(),
+            counts: OnceLock::new(),
             next: OnceLock::new(),
         }))
     }

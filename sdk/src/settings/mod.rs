@@ -90,12 +90,20 @@ pub enum Support {
 }
 
 /// A variable whose value reads as a `T`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Setting<T> {
     /// The untyped part, for lists of settings.
     pub declaration: Declaration,
     reads_as: PhantomData<fn() -> T>,
 }
+
+impl<T> Clone for Setting<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Setting<T> {}
 
 impl<T> Setting<T> {
     const fn new(name: &'static str, kind: Kind, default: &'static str) -> Self {

@@ -1,0 +1,223 @@
+//! A metric plugin behind Score-P's C interface.
+
+use std::ffi::{CStr, CString, c_char};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use libloading::os::unix::{Library, RTLD_NOW};
+use tactus_sdk::Failure;
+use tactus_sdk::abi::metric::{Entry, MetricProperties, PluginInfo, VERSION, entry_symbol};
+use tactus_sdk::metric::{
+    Base, Clock, Metric, MetricPlugin, Mode, Phase, Reader, Sample, Schedule, Scope, Synchronicity,
+    ValueType,
+};
+
+use crate::warn_job;
+
+pub(super) struct Foreign {
+    info: &'static PluginInfo,
+    schedule: Schedule,
+    /// Each metric's name, and the plugin's own pointer to it, which `add_counter` must get back.
+    /// They are never freed: the plugin may use them until it is unloaded.
+    names: Arc<Mutex<Vec<(String, usize)>>>,
+}
+
+impl Foreign {
+    pub fn load(name: &str, clock: Clock) -> Result<Self, Failure> {
+        let info: &PluginInfo = Box::leak(Box::new(read_info(name)?));
+        let schedule = check(info).map_err(|fault| format!("the plugin {name} {fault}"))?;
+        if info.plugin_version > VERSION {
+            let version = info.plugin_version;
+            warn_job(&format!(
+                "SCOREP_METRIC_PLUGINS: the plugin {name} has interface version {version}; using it as version {VERSION}"
+            ));
+        }
+        let plugin = Self { info, schedule, names: Arc::default() };
+        // SAFETY: these are the first calls of the contract, in its order.
+        let code = unsafe {
+            info.set_clock_function.inspect(|set| set(clock));
+            info.initialize.map_or(0, |initialize| initialize())
+        };
+        if code != 0 {
+            plugin.finish();
+            return Err(
+                format!("the plugin {name} failed to initialize (it returned {code})").into()
+            );
+        }
+        Ok(plugin)
+    }
+}
+
+fn read_info(name: &str) -> Result<PluginInfo, Failure> {
+    if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        return Err(format!("'{name}' is no plugin's name: give NAME for libNAME.so, and its folder in LD_LIBRARY_PATH").into());
+    }
+    let (file, symbol) = (format!("lib{name}.so"), entry_symbol(name));
+    // SAFETY: the user asked for this library's code to run. It stays loaded for good.
+    unsafe {
+        let library = Library::open(Some(&file), RTLD_NOW).map_err(|error| {
+            let cause =
+                std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
+            format!("cannot load the plugin {name}: {cause} (LD_LIBRARY_PATH must lead to it)")
+        })?;
+        let library = std::mem::ManuallyDrop::new(library);
+        let entry = library.get::<Entry>(symbol.as_bytes());
+        Ok(entry.map_err(|_| format!("{file} is no metric plugin: it lacks {symbol}"))?())
+    }
+}
+
+fn check(info: &PluginInfo) -> Result<Schedule, String> {
+    let scope = numbered(&Scope::ALL, info.run_per, "run_per")?;
+    let synchronicity = numbered(&Synchronicity::ALL, info.sync, "sync")?;
+    if synchronicity == Synchronicity::Strict && scope != Scope::Thread {
+        return Err("is strictly synchronous, but not per thread".into());
+    }
+    let is_async = synchronicity >= Synchronicity::AsyncAtEvents;
+    let callbacks = [
+        ("initialize", info.initialize.is_some()),
+        ("finalize", info.finalize.is_some()),
+        ("get_event_info", info.get_event_info.is_some()),
+        ("add_counter", info.add_counter.is_some()),
+        (
+            "get_current_value",
+            info.get_current_value.is_some() || synchronicity != Synchronicity::Strict,
+        ),
+        (
+            "get_optional_value",
+            info.get_optional_value.is_some() || synchronicity != Synchronicity::Optional,
+        ),
+        ("get_all_values", info.get_all_values.is_some() || !is_async),
+        ("set_clock_function", info.set_clock_function.is_some() || !is_async),
+    ];
+    match callbacks.iter().find(|(_, is_fine)| !is_fine) {
+        Some((callback, _)) => Err(format!("has no {callback}")),
+        None => Ok(Schedule { scope, synchronicity, min_interval: info.delta_t }),
+    }
+}
+
+fn numbered<T: Copy>(all: &[T], number: u32, field: &str) -> Result<T, String> {
+    all.get(number as usize).copied().ok_or_else(|| format!("has the unknown {field} {number}"))
+}
+
+/// # Safety
+/// It is null or a C string.
+unsafe fn text(pointer: *const c_char, if_null: &str) -> String {
+    // SAFETY: as the caller says.
+    if pointer.is_null() {
+        if_null.into()
+    } else {
+        unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into()
+    }
+}
+
+/// # Safety
+/// Its strings are as the contract has them.
+unsafe fn describe(properties: &MetricProperties) -> Result<Metric, String> {
+    // SAFETY: as the caller says.
+    let (name, description, unit) = unsafe {
+        (text(properties.name, ""), text(properties.description, ""), text(properties.unit, "#"))
+    };
+    let of_metric = |fault| format!("the metric {name} {fault}");
+    let mode = numbered(&Mode::ALL, properties.mode, "mode").map_err(of_metric)?;
+    let value_type =
+        numbered(&ValueType::ALL, properties.value_type, "value_type").map_err(of_metric)?;
+    let base = numbered(&Base::ALL, properties.base, "base").map_err(of_metric)?;
+    Ok(Metric { name, description, unit, mode, value_type, base, exponent: properties.exponent })
+}
+
+impl MetricPlugin for Foreign {
+    fn start(_clock: Clock) -> Result<Self, Failure> {
+        Err("a foreign plugin is loaded by its name".into())
+    }
+
+    fn schedule(&self) -> Schedule {
+        self.schedule
+    }
+
+    fn metrics(&self, token: &str) -> Result<Vec<Metric>, Failure> {
+        // Plugins write to the token, and some keep it.
+        let writable = CString::new(token)?.into_raw();
+        // SAFETY: the plugin is initialised.
+        let array =
+            self.info.get_event_info.map(|get| unsafe { get(writable) }).filter(|it| !it.is_null());
+        let mut next = array.ok_or_else(|| format!("the plugin does not know '{token}'"))?;
+        let mut metrics = Vec::new();
+        // SAFETY: the array ends with an entry of which only the name, null, may be read.
+        unsafe {
+            while !(*next).name.is_null() {
+                let metric = describe(&*next)?;
+                let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
+                names.push((metric.name.clone(), (*next).name as usize));
+                metrics.push(metric);
+                next = next.add(1);
+            }
+        }
+        Ok(metrics)
+    }
+
+    fn reader(&self) -> Result<Box<dyn Reader>, Failure> {
+        Ok(Box::new(Counters { info: self.info, names: self.names.clone(), ids: Vec::new() }))
+    }
+
+    fn synchronize(&self, is_responsible: bool, phase: Phase) {
+        if let Some(synchronize) = self.info.synchronize.filter(|_| self.info.plugin_version > 0) {
+            // SAFETY: the plugin is initialised.
+            unsafe { synchronize(is_responsible, phase as u32) };
+        }
+    }
+
+    fn finish(&self) {
+        // SAFETY: nothing is called after this.
+        self.info.finalize.inspect(|finalize| unsafe { finalize() });
+    }
+}
+
+/// Metrics are read last first, as Score-P does.
+struct Counters {
+    info: &'static PluginInfo,
+    names: Arc<Mutex<Vec<(String, usize)>>>,
+    ids: Vec<i32>,
+}
+
+impl Reader for Counters {
+    fn add(&mut self, metric: &Metric) -> Result<(), Failure> {
+        let names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
+        let name =
+            names.iter().find(|(name, _)| *name == metric.name).map(|(_, it)| *it as *mut c_char);
+        drop(names);
+        // SAFETY: it is the pointer that the plugin gave.
+        match self.info.add_counter.zip(name).map(|(add, name)| unsafe { add(name) }) {
+            Some(id @ 0..) => self.ids.push(id),
+            _ => return Err(format!("the plugin could not add the counter {}", metric.name).into()),
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, values: &mut [u64]) {
+        let Some(read) = self.info.get_current_value else { return };
+        for (value, &id) in values.iter_mut().zip(&self.ids).rev() {
+            // SAFETY: the plugin gave this id on this thread.
+            *value = unsafe { read(id) };
+        }
+    }
+
+    fn read_optional(&mut self, values: &mut [Option<u64>]) {
+        let Some(read) = self.info.get_optional_value else { return };
+        for (answer, &id) in values.iter_mut().zip(&self.ids).rev() {
+            let mut value = 0;
+            // SAFETY: the plugin gave this id.
+            *answer = unsafe { read(id, &mut value) }.then_some(value);
+        }
+    }
+
+    fn take_samples(&mut self, index: usize) -> Vec<Sample> {
+        let mut list = std::ptr::null_mut();
+        // SAFETY: the plugin gave this id, and leaves null or so many samples in a block of `malloc`.
+        unsafe {
+            let count = self.info.get_all_values.map_or(0, |take| take(self.ids[index], &mut list));
+            let samples = (!list.is_null())
+                .then(|| std::slice::from_raw_parts(list, count as usize).to_vec());
+            libc::free(list.cast());
+            samples.unwrap_or_default()
+        }
+    }
+}

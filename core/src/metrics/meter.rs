@@ -1,0 +1,221 @@
+//! Reading a location's metrics at its events.
+//!
+//! Strict and optional metrics are *counted*: each has a slot whose value is known at every event,
+//! and a call path gets the sum of the slot's rises over its visits. Asynchronous ones are in
+//! [`Occasional`], which shares them out by time.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::time::Duration;
+
+use tactus_sdk::metric::{Reader, Scope, Synchronicity};
+
+use super::layout::Layout;
+use super::occasional::Occasional;
+use super::sources::Source;
+use crate::arch::without_float_traps;
+use crate::tree::Node;
+
+/// The part that snapshots read, on any thread.
+pub(crate) struct Meter {
+    pub(super) layout: &'static Layout,
+    /// Each slot's value at the location's latest event.
+    pub(super) latest: Box<[AtomicU64]>,
+    /// For each metric, whether the location has had a value of it.
+    pub(super) has: Box<[AtomicBool]>,
+    pub(super) is_scaled: Box<[AtomicBool]>,
+    occasional: Mutex<Occasional>,
+}
+
+impl Meter {
+    /// None if it stays locked, as when the program exits from a signal handler inside a read.
+    pub(super) fn occasional(&self) -> Option<MutexGuard<'_, Occasional>> {
+        for _ in 0..20_000 {
+            match self.occasional.try_lock() {
+                Ok(guard) => return Some(guard),
+                Err(TryLockError::Poisoned(_)) => break,
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(100)),
+            }
+        }
+        None
+    }
+}
+
+/// The part that belongs to the location's thread.
+pub(crate) struct Readings {
+    pub meter: &'static Meter,
+    values: Box<[u64]>,
+    strict: Vec<StrictReader>,
+    has_occasional: bool,
+}
+
+struct StrictReader {
+    source: &'static Source,
+    reader: Box<dyn Reader>,
+    /// A strict metric's slot is its position. It may lack some of its source's.
+    slots: Vec<usize>,
+}
+
+impl Readings {
+    /// None if a location of this kind reads nothing.
+    pub fn new(is_main: bool) -> Option<Self> {
+        let layout = super::layout()?;
+        let mut sources = layout
+            .catalogue
+            .sources
+            .iter()
+            .filter(|it| is_main || it.schedule.scope == Scope::Thread);
+        sources.clone().next()?;
+        let flags = || layout.catalogue.definitions.iter().map(|_| false.into()).collect();
+        let meter = Box::leak(Box::new(Meter {
+            layout,
+            latest: layout.is_double.iter().map(|_| 0.into()).collect(),
+            has: flags(),
+            is_scaled: flags(),
+            occasional: Mutex::default(),
+        }));
+        let has_occasional = sources.any(|it| it.schedule.synchronicity != Synchronicity::Strict);
+        Some(Self {
+            meter,
+            values: vec![0; layout.is_double.len()].into(),
+            strict: Vec::new(),
+            has_occasional,
+        })
+    }
+
+    /// Makes the calling thread's readers.
+    pub fn open(&mut self, is_main: bool) {
+        let catalogue = &self.meter.layout.catalogue;
+        for source in &catalogue.sources {
+            if source.schedule.synchronicity == Synchronicity::Strict {
+                let Some((reader, slots)) = source.open(&catalogue.definitions) else { continue };
+                slots.iter().for_each(|&slot| self.meter.has[slot].store(true, Relaxed));
+                self.strict.push(StrictReader { source, reader, slots });
+            } else if source.schedule.scope == Scope::Thread
+                || (is_main && source.schedule.scope == Scope::Process)
+            {
+                self.meter
+                    .occasional()
+                    .into_iter()
+                    .for_each(|mut it| it.open(self.meter.layout, source));
+            }
+        }
+    }
+
+    /// Drops the readers of a thread that ends.
+    pub fn close(&mut self) {
+        self.note_scaling();
+        for StrictReader { source, reader, .. } in self.strict.drain(..) {
+            source.call(|| drop(reader));
+        }
+        self.meter.occasional().into_iter().for_each(|mut it| it.close());
+    }
+
+    pub fn note_scaling(&self) {
+        for StrictReader { source, reader, slots } in &self.strict {
+            for (index, &slot) in slots.iter().enumerate() {
+                if source.call(|| reader.is_scaled(index)) == Some(true) {
+                    self.meter.is_scaled[slot].store(true, Relaxed);
+                }
+            }
+        }
+    }
+
+    /// The strict metrics at the latest read.
+    #[inline(always)]
+    pub fn strict_values(&self) -> &[u64] {
+        &self.values[..self.meter.layout.strict_metrics]
+    }
+
+    /// Reads what is due. From `now` on the thread is in the call path `current`.
+    #[inline(always)]
+    pub fn read(&mut self, now: u64, current: &'static Node) {
+        for StrictReader { source, reader, slots } in &mut self.strict {
+            let values = &mut self.values[source.metrics.clone()];
+            source.call(|| reader.read(&mut values[..slots.len()]));
+            if slots.len() < values.len() {
+                move_to_slots(values, slots, source.metrics.start);
+            }
+        }
+        self.pass_time(now, current, true);
+    }
+
+    /// For an event in the past, at which nothing can be read any more.
+    pub fn skip(&mut self, time: u64, current: &'static Node) {
+        self.pass_time(time, current, false);
+    }
+
+    #[inline(always)]
+    fn pass_time(&mut self, now: u64, current: &'static Node, may_read: bool) {
+        if self.has_occasional {
+            self.pass_time_occasionally(now, current, may_read);
+        }
+        for (latest, &value) in self.meter.latest.iter().zip(&self.values) {
+            latest.store(value, Relaxed);
+        }
+    }
+
+    #[inline(never)]
+    fn pass_time_occasionally(&mut self, now: u64, current: &'static Node, may_read: bool) {
+        if let Some(mut occasional) = self.meter.occasional() {
+            without_float_traps(|| {
+                occasional.event(self.meter, now, current, may_read, &mut self.values)
+            });
+        }
+    }
+
+    /// A visit begins at the latest read.
+    #[inline(always)]
+    pub fn begin(&self, node: &Node) {
+        let counts =
+            node.counts.get_or_init(|| self.values.iter().map(|_| Count::default()).collect());
+        for (count, &value) in counts.iter().zip(&self.values) {
+            count.at_entry.store(value, Relaxed);
+        }
+    }
+
+    /// A visit ends at the latest read.
+    #[inline(always)]
+    pub fn end(&self, node: &Node) {
+        let slots = self.values.iter().zip(&self.meter.layout.is_double);
+        for (count, (&value, &is_double)) in node.counts.get().into_iter().flatten().zip(slots) {
+            count.total.store(count.with_rise_to(value, is_double), Relaxed);
+        }
+    }
+}
+
+/// The values of a reader that lacks some metrics came one after another.
+#[cold]
+fn move_to_slots(values: &mut [u64], slots: &[usize], first_slot: usize) {
+    for (index, slot) in slots.iter().enumerate().rev() {
+        values[slot - first_slot] = std::mem::take(&mut values[index]);
+    }
+}
+
+/// One slot on one call path.
+#[derive(Default)]
+pub(crate) struct Count {
+    at_entry: AtomicU64,
+    pub(super) total: AtomicU64,
+}
+
+impl Count {
+    /// The total if the open visit ended at this value.
+    #[inline(always)]
+    pub(super) fn with_rise_to(&self, value: u64, is_double: bool) -> u64 {
+        let (total, at_entry) = (self.total.load(Relaxed), self.at_entry.load(Relaxed));
+        if is_double {
+            add_rise(total, at_entry, value)
+        } else {
+            total.wrapping_add(value.wrapping_sub(at_entry))
+        }
+    }
+}
+
+/// Out of line, or it would be computed for integers too, and raise floating-point exceptions.
+#[inline(never)]
+fn add_rise(total: u64, from: u64, to: u64) -> u64 {
+    let [total, from, to] = [total, from, to].map(f64::from_bits);
+    without_float_traps(|| std::hint::black_box(total + (std::hint::black_box(to) - from)))
+        .to_bits()
+}

@@ -1,0 +1,163 @@
+//! The metrics' values on call paths.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use tactus_sdk::metric::{Scope, ValueType};
+use tactus_sdk::{CallPath, MetricValues, RecordedMetric, Summary};
+
+use super::layout::{Keeping, Layout};
+use super::meter::Meter;
+use super::occasional::Occasional;
+use super::slices::{SLICES, Slices};
+use crate::tree::Node;
+use crate::{clock, location};
+
+pub(crate) fn recorded_metrics() -> Vec<RecordedMetric> {
+    let Some(layout) = super::layout() else { return Vec::new() };
+    let meters = location::all().filter_map(|location| location.meter);
+    let with_gaps: Vec<_> =
+        meters.filter_map(Meter::occasional).flat_map(|it| it.with_gaps.clone()).collect();
+    let mut recorded = Vec::<RecordedMetric>::new();
+    for (index, definition) in layout.catalogue.definitions.iter().enumerate() {
+        let (mut metric, scope) = (definition.metric.clone(), definition.schedule.scope);
+        while recorded.iter().any(|earlier| earlier.metric.name == metric.name) {
+            metric.name += if scope == Scope::Process { "_per_process" } else { "_again" };
+        }
+        let is_counted = matches!(layout.keeping[index], Keeping::Total(_));
+        let is_shared = matches!(scope, Scope::Host | Scope::Once);
+        recorded.push(RecordedMetric {
+            scope,
+            summary: if !is_counted && metric.mode.is_level() {
+                Summary::Mean
+            } else {
+                Summary::Total
+            },
+            value_type: if is_counted { metric.value_type } else { ValueType::Double },
+            is_estimate: !is_counted || is_shared || with_gaps.contains(&index),
+            metric,
+        });
+    }
+    recorded
+}
+
+impl Meter {
+    /// For `paths`, which were read from this tree. Its open visits last until `now`.
+    pub(crate) fn values(
+        &self,
+        root: &'static Node,
+        paths: &[CallPath],
+        now: u64,
+    ) -> Vec<MetricValues> {
+        let layout = self.layout;
+        let mut occasional = self.occasional();
+        occasional.iter_mut().for_each(|it| _ = it.pass_time(now, layout));
+        let rises = |slot| self.rises(root, paths, slot);
+        let values_of = |index: usize| {
+            let has = self.has[index].load(Relaxed);
+            match layout.keeping[index] {
+                Keeping::Total(slot) => has.then(|| {
+                    // Score-P would wrap around where a level fell.
+                    let is_unsigned = layout.catalogue.definitions[index].metric.value_type
+                        == ValueType::Unsigned;
+                    rises(slot)
+                        .into_iter()
+                        .map(|it| if is_unsigned && (it as i64) < 0 { 0 } else { it })
+                        .collect()
+                }),
+                Keeping::Mean(slot) => has.then(|| {
+                    let integrals = rises(slot).into_iter().map(f64::from_bits);
+                    means(integrals, rises(slot + 1).into_iter().map(|ticks| ticks as f64))
+                }),
+                Keeping::Sliced => share_out(layout, occasional.as_ref()?, index, paths),
+            }
+        };
+        let working = layout.catalogue.sources.iter().filter(|source| !source.has_failed());
+        let column = |index: usize| {
+            let is_scaled = self.is_scaled[index].load(Relaxed);
+            Some(MetricValues { metric: index as u32, values: values_of(index)?, is_scaled })
+        };
+        working.flat_map(|source| source.metrics.clone()).filter_map(column).collect()
+    }
+
+    fn rises(&self, root: &'static Node, paths: &[CallPath], slot: usize) -> Vec<u64> {
+        let (is_double, latest) = (self.layout.is_double[slot], self.latest[slot].load(Relaxed));
+        let rise = |(node, path): (&Node, &CallPath)| {
+            let count = &node.counts.get()?[slot];
+            Some(if path.open {
+                count.with_rise_to(latest, is_double)
+            } else {
+                count.total.load(Relaxed)
+            })
+        };
+        let mut rises: Vec<_> =
+            root.and_later().zip(paths).map(|it| rise(it).unwrap_or(0)).collect();
+        // An inherited path has what its children have.
+        for (index, path) in paths.iter().enumerate().rev() {
+            let Some(parent) =
+                path.parent.map(|it| it as usize).filter(|&it| paths[it].visits == 0)
+            else {
+                continue;
+            };
+            let (sum, part) = (rises[parent], rises[index]);
+            rises[parent] = if is_double {
+                (f64::from_bits(sum) + f64::from_bits(part)).to_bits()
+            } else {
+                sum.wrapping_add(part)
+            };
+        }
+        rises
+    }
+}
+
+/// Gives each call path its share, by time, of each slice of an asynchronous metric.
+fn share_out(
+    layout: &Layout,
+    occasional: &Occasional,
+    metric: usize,
+    paths: &[CallPath],
+) -> Option<Vec<u64>> {
+    let (end, is_level) =
+        (clock::now(), layout.catalogue.definitions[metric].metric.mode.is_level());
+    let amounts = occasional.curves.iter().find(|(of, _)| *of == metric)?.1.until(end)?;
+    let length = end - clock::started_at();
+    let time_of = |index: usize| {
+        occasional.times.get(index).and_then(Option::as_ref).map(|it| it.until(length))
+    };
+
+    // A level's integral is over all of a slice. An amount goes to the paths that ran in it.
+    let mut covered = Slices::default();
+    covered.reach(length);
+    if is_level {
+        covered.spread(0, length, length as f64);
+    } else {
+        for times in (0..paths.len()).filter_map(time_of) {
+            covered.amounts.iter_mut().zip(times).for_each(|(sum, time)| *sum += time);
+        }
+    }
+    let per_tick: [f64; SLICES] = std::array::from_fn(|it| ratio(amounts[it], covered.amounts[it]));
+
+    let own = |index| {
+        let times = time_of(index).unwrap_or([0.0; SLICES]);
+        (times.iter().zip(per_tick).map(|(time, rate)| time * rate).sum(), times.iter().sum())
+    };
+    let mut sums: Vec<(f64, f64)> = (0..paths.len()).map(own).collect();
+    for (index, path) in paths.iter().enumerate().rev() {
+        if let Some(parent) = path.parent.map(|it| it as usize) {
+            sums[parent] = (sums[parent].0 + sums[index].0, sums[parent].1 + sums[index].1);
+        }
+    }
+    if is_level {
+        return Some(means(sums.iter().map(|it| it.0), sums.iter().map(|it| it.1)));
+    }
+    // What came while the location was on no path stays at the root.
+    sums[0].0 = amounts.iter().sum();
+    Some(sums.iter().map(|it| it.0.to_bits()).collect())
+}
+
+fn means(integrals: impl Iterator<Item = f64>, times: impl Iterator<Item = f64>) -> Vec<u64> {
+    integrals.zip(times).map(|(integral, time)| ratio(integral, time).to_bits()).collect()
+}
+
+fn ratio(amount: f64, time: f64) -> f64 {
+    if time > 0.0 { amount / time } else { 0.0 }
+}
