@@ -25,7 +25,8 @@ fn part(rank: usize, threads: usize, path_count: usize) -> Part {
     let cell = |(path, location)| Cell { path, location, value: Value::Double(1.) };
     for name in ["visits", "time", "min_time", "max_time"] {
         let metric = job::metric(name, MetricKind::Inclusive, ValueType::Double);
-        part.series.push(Series { metric, cells: paths.iter().flat_map(row).map(cell).collect() });
+        let cells = paths.iter().flat_map(row).map(cell).collect();
+        part.series.push(Series { metric, cells, lacking: Default::default() });
     }
     part
 }

@@ -6,10 +6,10 @@ use std::io::{self, Write};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use tactus_formats::cube::write::{self, Rows, Tree};
-use tactus_formats::cube::{CallNode, Definitions, Location, LocationGroup, SystemNode};
+use tactus_formats::cube::{CallNode, Definitions, Location, LocationGroup, SystemNode, marks};
 
 use crate::subtree::Subtree;
-use crate::summary::Summary;
+use crate::summary::{Measured, Summary};
 use crate::{CallTree, PathId, Process, RegionId};
 
 /// The whole job's profile. Its values are still with the ranks, which wait until it is dropped.
@@ -30,8 +30,16 @@ struct Values<'a> {
 
 impl<'a> Merged<'a> {
     pub(crate) fn new(job: Subtree<'a>, summary: Summary) -> Self {
+        let all_locations = summary.locations();
+        let marked = |Measured { mut metric, paths, locations }| {
+            let lacking = locations.complement(all_locations);
+            if !lacking.is_empty() {
+                metric.attributes.push((marks::MISSING_ON.into(), lacking.to_string()));
+            }
+            (metric, paths)
+        };
         let Summary { machine, tree, metrics, processes } = summary;
-        let (metrics, paths_with_values) = metrics.into_iter().unzip();
+        let (metrics, paths_with_values) = metrics.into_iter().map(marked).unzip();
         let (call_nodes, paths) = call_nodes(&tree);
         let regions = tree.into_regions().collect();
         let mut definitions = Definitions { metrics, regions, call_nodes, ..Default::default() };

@@ -1,8 +1,8 @@
 //! What one process brings to the result.
 
 use serde::{Deserialize, Serialize};
-use tactus_formats::cube::Metric;
 use tactus_formats::cube::write::Value;
+use tactus_formats::cube::{LocationSet, Metric};
 
 use crate::{CallTree, PathId};
 
@@ -33,11 +33,13 @@ pub struct Process {
 /// One process's values of a metric.
 #[derive(Clone, Debug)]
 pub struct Series {
-    /// What they measure. Metrics of different ranks are the same if they have the same unique
-    /// name, parent, kind, type and unit.
+    /// What they measure. Metrics of different ranks are the same if they have the same names,
+    /// parent, kind, type and unit, and no attribute with two values. It gets all their attributes.
     pub metric: Metric,
     /// In any order. Those for the same path and location combine as the metric's type says.
     pub cells: Vec<Cell>,
+    /// The positions in [`Process::locations`] where it is unknown.
+    pub lacking: LocationSet,
 }
 
 /// A value, or a part of one.

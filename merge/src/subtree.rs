@@ -56,7 +56,7 @@ impl<'a> Subtree<'a> {
                 children.push(Child::absorbed(rank, next, &mut summary));
             }));
         }
-        let value_types = summary.metrics.iter().map(|(it, _)| it.value_type.clone()).collect();
+        let value_types = summary.metrics.iter().map(|it| it.metric.value_type.clone()).collect();
         let subtree = Self { transport, series, own_locations, children, value_types };
         (subtree, outcome.map(|()| summary))
     }

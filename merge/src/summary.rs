@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use tactus_formats::cube::Metric;
+use tactus_formats::cube::{LocationSet, Metric};
 
 use crate::{CallTree, PathId, Process, RegionId, Series};
 
@@ -12,10 +12,19 @@ pub(crate) struct Summary {
     /// The lowest rank's.
     pub machine: String,
     pub tree: CallTree,
-    /// Each with the paths on which any of the ranks has a value.
-    pub metrics: Vec<(Metric, BTreeSet<PathId>)>,
+    pub metrics: Vec<Measured>,
     /// In order of rank, each with the region of its program.
     pub processes: Vec<(Process, RegionId)>,
+}
+
+/// A metric, and where it has values.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Measured {
+    pub metric: Metric,
+    /// Those on which any of the ranks has a value.
+    pub paths: BTreeSet<PathId>,
+    /// Those that have the metric, numbered through the ranks.
+    pub locations: LocationSet,
 }
 
 /// The ids that the definitions of one summary have in another, which absorbed it.
@@ -26,8 +35,12 @@ pub(crate) struct Translation {
 
 impl Summary {
     pub fn of_one(process: Process, machine: String, tree: CallTree, series: &[Series]) -> Self {
-        let paths = |series: &Series| series.cells.iter().map(|cell| cell.path).collect();
-        let metrics = series.iter().map(|series| (series.metric.clone(), paths(series))).collect();
+        let measured = |series: &Series| Measured {
+            metric: series.metric.clone(),
+            paths: series.cells.iter().map(|cell| cell.path).collect(),
+            locations: series.lacking.complement(process.locations.len()),
+        };
+        let metrics = series.iter().map(measured).collect();
         let processes = vec![(process, tree.callee_id(PathId::ROOT))];
         Self { machine, tree, metrics, processes }
     }
@@ -38,19 +51,25 @@ impl Summary {
 
     /// Adds the ranks that follow. The ids of what is here already stay as they are.
     pub fn absorb(&mut self, next: Self) -> Translation {
+        let first_location = self.locations();
         let (regions, paths) = self.tree.absorb(next.tree);
         let processes = next.processes.into_iter();
         self.processes.extend(processes.map(|(it, program)| (it, regions[program.0 as usize])));
 
         let mut metrics = Vec::new();
-        for (mut metric, rows) in next.metrics {
+        for Measured { mut metric, paths: rows, locations } in next.metrics {
             metric.parent = metric.parent.map(|parent| metrics[parent]);
-            let known = self.metrics.iter().position(|(known, _)| is_same(known, &metric));
+            let known = self.metrics.iter().position(|known| is_same(&known.metric, &metric));
             let index = known.unwrap_or_else(|| {
-                self.metrics.push((metric, BTreeSet::new()));
+                let (paths, locations) = Default::default();
+                self.metrics.push(Measured { metric: metric.clone(), paths, locations });
                 self.metrics.len() - 1
             });
-            self.metrics[index].1.extend(rows.into_iter().map(|path| paths[path.index()]));
+            let known = &mut self.metrics[index];
+            metric.attributes.retain(|(key, _)| known.metric.attribute(key).is_none());
+            known.metric.attributes.extend(metric.attributes);
+            known.paths.extend(rows.into_iter().map(|path| paths[path.index()]));
+            known.locations.append(&locations, first_location);
             metrics.push(index);
         }
         Translation { paths, metrics }
@@ -58,6 +77,7 @@ impl Summary {
 }
 
 fn is_same(a: &Metric, b: &Metric) -> bool {
-    (&a.unique_name, a.parent, a.kind, &a.value_type, &a.unit)
-        == (&b.unique_name, b.parent, b.kind, &b.value_type, &b.unit)
+    (&a.unique_name, &a.display_name, a.parent, a.kind, &a.value_type, &a.unit)
+        == (&b.unique_name, &b.display_name, b.parent, b.kind, &b.value_type, &b.unit)
+        && a.attributes.iter().all(|(key, value)| b.attribute(key).is_none_or(|it| it == value))
 }

@@ -32,7 +32,7 @@ fn recursions(ranks: usize, depth: usize) -> Vec<Part> {
         let cells =
             paths.map(|path| Cell { path, location: 0, value: Value::Unsigned(1) }).collect();
         let metric = job::metric("visits", MetricKind::Inclusive, ValueType::Unsigned(8));
-        Part { series: vec![Series { metric, cells }], ..part }
+        Part { series: vec![Series { metric, cells, lacking: Default::default() }], ..part }
     };
     (0..ranks).map(part).collect()
 }

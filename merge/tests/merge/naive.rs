@@ -59,7 +59,11 @@ fn part((number, rank): (usize, &Rank)) -> Part {
             Cell { path, location: thread as u32, value }
         };
         let cells = paths.iter().zip(&rank.records).map(cell).collect();
-        part.series.push(Series { metric: job::metric(name, kind, value_type), cells });
+        part.series.push(Series {
+            metric: job::metric(name, kind, value_type),
+            cells,
+            lacking: Default::default(),
+        });
     }
     part
 }

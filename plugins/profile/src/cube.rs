@@ -11,7 +11,7 @@ use tactus_sdk::{Failure, Host, Ipc};
 use crate::layout::Layout;
 use crate::recording::Recording;
 use crate::settings::{Format, Options};
-use crate::{metrics, regions};
+use crate::{metrics, plugin_metrics, regions};
 
 /// Rises when something in our files changes its meaning.
 const CONVENTIONS: &str = "1";
@@ -32,6 +32,7 @@ pub(crate) fn write(host: &dyn Host, options: &Options) -> Result<(), Failure> {
     let Some(mut merged) = merged else { return Ok(()) };
 
     merged.definitions.attributes = attributes(options.format);
+    merged.definitions.metrics.iter_mut().for_each(plugin_metrics::explain);
     if options.process_topology && matches!(options.format, Format::Cube4 | Format::CubeTuple) {
         let topology = process_topology(&merged.definitions);
         merged.definitions.topologies.push(topology);
@@ -44,9 +45,9 @@ pub(crate) fn write(host: &dyn Host, options: &Options) -> Result<(), Failure> {
 
 fn part(host: &dyn Host, format: Format) -> Part {
     let process = host.process();
-    let Recording { tree, threads, counters } = Recording::take(host, &process);
+    let Recording { tree, threads, counters, metrics } = Recording::take(host, &process);
     let layout = Layout::new(format, &tree, threads);
-    let series = metrics::series(format, &counters, &layout);
+    let series = metrics::series(format, &counters, &metrics, &layout);
     let tactus_sdk::Process { name, machine, node, .. } = process;
     Part { process: Process { name, node, locations: layout.locations }, machine, tree, series }
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use tactus_merge::{CallTree, PathId};
 
+use crate::amount::Amounts;
 use crate::layout::Layout;
 use crate::recording::{Measures, Thread};
 use crate::regions;
@@ -71,21 +72,32 @@ fn rankings(
     work.into_iter().map(|(scope, times)| (scope, rank(times))).collect()
 }
 
-/// Some of a thread's paths, under callers whose inclusive time covers only those.
+/// Some of a thread's paths, under callers whose inclusive values cover only those.
 fn piece(tree: &CallTree, thread: &Thread, belongs: impl Fn(PathId) -> bool) -> Thread {
     let mut paths = BTreeMap::<PathId, Measures>::new();
     for (&path, measures) in thread.paths.iter().rev() {
-        let in_callees = paths.get(&path).map(|so_far| so_far.time);
-        let time = if measures.visits > 0 && belongs(path) {
-            let time = measures.own_time + in_callees.unwrap_or(0.);
-            paths.insert(path, Measures { time, ..measures.clone() });
-            Some(time)
-        } else {
-            in_callees
-        };
-        if let (Some(time), Some(caller)) = (time, tree.caller(path)) {
-            paths.entry(caller).or_default().time += time;
+        let mut kept = paths.remove(&path);
+        if measures.visits > 0 && belongs(path) {
+            let mut own = Measures { time: measures.own_time, ..measures.clone() };
+            own.amounts.iter_mut().for_each(|amounts| amounts.all = amounts.own);
+            kept.inspect(|callees| include(&mut own, callees));
+            kept = Some(own);
+        }
+        let Some(kept) = kept else { continue };
+        if let Some(caller) = tree.caller(path) {
+            include(paths.entry(caller).or_default(), &kept);
+        }
+        paths.insert(path, kept);
+    }
+    Thread { name: thread.name.clone(), paths, metrics: thread.metrics.clone() }
+}
+
+fn include(caller: &mut Measures, callee: &Measures) {
+    caller.time += callee.time;
+    for (column, &Amounts { all, .. }) in callee.amounts.iter().enumerate() {
+        match caller.amounts.get_mut(column) {
+            Some(sum) => sum.all = sum.all.plus(all),
+            None => caller.amounts.push(Amounts { all, own: all.minus(all) }),
         }
     }
-    Thread { name: thread.name.clone(), paths }
 }

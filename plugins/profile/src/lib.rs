@@ -1,14 +1,17 @@
 //! The substrate that writes call-path profiles.
 //!
 //! It subscribes to no events. At the end it takes one snapshot (`recording`), arranges the
-//! threads as the format asks (`layout`), and gives their values (`metrics`) to the merge.
+//! threads as the format asks (`layout`), and gives their values (`metrics`,
+//! `plugin_metrics`) to the merge.
 
 #![forbid(unsafe_code)]
 
+mod amount;
 mod cube;
 mod key_threads;
 mod layout;
 mod metrics;
+mod plugin_metrics;
 mod recording;
 mod regions;
 mod settings;
@@ -34,6 +37,12 @@ impl Profile {
     /// Reads the [`SETTINGS`]. Every rank needs one, even where they switch profiling off.
     pub fn from_environment() -> Self {
         Self { options: Options::from_environment() }
+    }
+
+    /// Writes a profile whatever `SCOREP_ENABLE_PROFILING` says. It is for the copy that is loaded
+    /// as a plugin, since that variable switches off the one that is linked in.
+    pub fn always_on() -> Self {
+        Self { options: Options::enabled() }
     }
 
     /// Ranks may see different environments, and must still take the same steps: rank 0 decides.

@@ -3,9 +3,10 @@
 use tactus_formats::cube::write::Value;
 use tactus_formats::cube::{Metric, MetricKind, Tuple, ValueType};
 use tactus_merge::{Cell, Series};
-use tactus_sdk::{Counter, CounterId, Statistics};
+use tactus_sdk::{Counter, CounterId, RecordedMetric, Statistics};
 
 use crate::layout::Layout;
+use crate::plugin_metrics;
 use crate::recording::Measures;
 use crate::settings::Format;
 
@@ -21,27 +22,34 @@ struct Column {
 type Reading = Box<dyn Fn(&Measures) -> Option<Value>>;
 
 /// The process's values, in the order of the metrics' ids.
-pub(crate) fn series(format: Format, counters: &[Counter], layout: &Layout) -> Vec<Series> {
+pub(crate) fn series(
+    format: Format,
+    counters: &[Counter],
+    recorded: &[RecordedMetric],
+    layout: &Layout,
+) -> Vec<Series> {
     let fill = |Column { metric, value }| {
         let mut cells = Vec::new();
         for &(location, ref thread) in &layout.threads {
             let cell = |(&path, measures)| Some(Cell { path, location, value: value(measures)? });
             cells.extend(thread.paths.iter().filter_map(cell));
         }
-        Series { metric, cells }
+        Series { metric, cells, lacking: Default::default() }
     };
-    columns(format, counters).into_iter().map(fill).collect()
+    let mut series: Vec<_> = first_columns(format, counters).into_iter().map(fill).collect();
+    for (index, metric) in recorded.iter().enumerate() {
+        series.extend(plugin_metrics::series(format, index, metric, layout));
+    }
+    series.extend(last_columns(format, counters).into_iter().map(fill));
+    series
 }
 
-fn columns(format: Format, counters: &[Counter]) -> Vec<Column> {
+/// Those that Score-P puts before plugins' metrics.
+fn first_columns(format: Format, counters: &[Counter]) -> Vec<Column> {
     let visits = Column::new("visits", "Visits", "occ", "Number of visits");
     let time = Column::new("time", "Time", "sec", "Wall-clock time, summed over threads");
     let min = Column::new("min_time", "Minimum Inclusive Time", "sec", "The shortest visit");
     let max = Column::new("max_time", "Maximum Inclusive Time", "sec", "The longest visit");
-    let threads = |name| {
-        Column::new(name, "number of threads", "threads", "Threads that visited the call path")
-            .unsigned(|path| Some((path.visits > 0).into()))
-    };
 
     let mut columns = Vec::new();
     if format == Format::ThreadTuple {
@@ -61,6 +69,11 @@ fn columns(format: Format, counters: &[Counter]) -> Vec<Column> {
         unmeasured
             .map(|name| Column::new(name, name, "bytes", "Not measured").counter(format, None)),
     );
+    columns
+}
+
+fn last_columns(format: Format, counters: &[Counter]) -> Vec<Column> {
+    let mut columns = Vec::new();
     columns.extend((0..).zip(counters).map(|(id, Counter { name, unit, description })| {
         Column::new(name, name, unit, description).counter(format, Some(CounterId(id)))
     }));
@@ -69,6 +82,11 @@ fn columns(format: Format, counters: &[Counter]) -> Vec<Column> {
         columns.push(threads("number_of_threads"));
     }
     columns
+}
+
+fn threads(name: &str) -> Column {
+    Column::new(name, "number of threads", "threads", "Threads that visited the call path")
+        .unsigned(|path| Some((path.visits > 0).into()))
 }
 
 pub(crate) fn tuple(values: &Statistics) -> Tuple {

@@ -118,7 +118,13 @@ pub(crate) struct Options {
 
 impl Options {
     pub fn from_environment() -> Self {
-        let format = if ENABLE.read() { Format::named(FORMAT.read()) } else { Format::None };
+        let options = Self::enabled();
+        if ENABLE.read() { options } else { Self { format: Format::None, ..options } }
+    }
+
+    /// All but the variable that switches profiling off.
+    pub fn enabled() -> Self {
+        let format = Format::named(FORMAT.read());
         Self { format, base_name: BASE_NAME.read(), process_topology: TOPOLOGY.read() }
     }
 

@@ -7,21 +7,30 @@ use tactus_formats::cube::Tuple;
 use tactus_formats::publish;
 use tactus_formats::tau::{self, Event};
 use tactus_merge::{CallTree, PathId};
-use tactus_sdk::{Counter, CounterId, Failure, Host};
+use tactus_sdk::{Counter, CounterId, Failure, Host, RecordedMetric, Summary};
 
-use crate::metrics;
-use crate::recording::{Recording, Thread};
+use crate::recording::{Reading, Recording, Thread};
+use crate::{metrics, plugin_metrics};
+
+/// A plugin's metric that a thread has.
+type Held<'a> = (&'a RecordedMetric, Reading);
 
 pub(crate) fn write(host: &dyn Host) -> Result<(), Failure> {
-    let Recording { tree, threads, counters } = Recording::take(host, &host.process());
+    let Recording { tree, threads, counters, metrics } = Recording::take(host, &host.process());
     let directory = host.experiment_directory().ok_or("there is no directory for the profile")?;
     let directory = directory.join("tau");
     let rank = host.ipc().rank();
     let path = directory.join(tau::file_name(rank));
 
-    let threads = threads.iter().map(|thread| tau::Thread {
-        events: events(&tree, thread),
-        user_events: user_events(&counters, thread),
+    let threads = threads.iter().map(|thread| {
+        let (means, totals): (Vec<_>, Vec<_>) = (metrics.iter().zip(&thread.metrics))
+            .filter_map(|(metric, reading)| Some((metric, (*reading)?)))
+            .partition(|(metric, _)| metric.summary == Summary::Mean);
+        let events = events(&tree, thread, &totals);
+        let mut user_events = user_events(&counters, thread);
+        user_events.extend(means.iter().flat_map(|mean| context_events(mean, thread, &events)));
+        let metrics = totals.iter().map(|it| (name(it), plugin_metrics::unit(&it.0.metric)));
+        tau::Thread { metrics: metrics.collect(), events, user_events }
     });
     let written: io::Result<()> = fs::create_dir_all(&directory)
         .and_then(|()| publish(&path, |out| tau::write(out, rank, threads)));
@@ -29,7 +38,7 @@ pub(crate) fn write(host: &dyn Host) -> Result<(), Failure> {
 }
 
 /// The thread's call paths, and then the totals of each region below the root.
-fn events<'a>(tree: &'a CallTree, thread: &Thread) -> Vec<Event<'a>> {
+fn events<'a>(tree: &'a CallTree, thread: &Thread, totals: &[Held]) -> Vec<Event<'a>> {
     let mut events: Vec<Event> = Vec::new();
     let mut event_of_path = FxHashMap::<PathId, usize>::default();
     for (&path, measures) in &thread.paths {
@@ -38,6 +47,10 @@ fn events<'a>(tree: &'a CallTree, thread: &Thread) -> Vec<Event<'a>> {
             events[parent].child_calls += measures.visits;
         }
         event_of_path.insert(path, events.len());
+        let values = |(_, reading): &Held| {
+            let amounts = measures.amounts[reading.column];
+            [amounts.own, amounts.all].map(|amount| amount.number().unwrap_or(0.))
+        };
         events.push(Event {
             parent,
             name: &tree.callee(path).name,
@@ -45,6 +58,7 @@ fn events<'a>(tree: &'a CallTree, thread: &Thread) -> Vec<Event<'a>> {
             child_calls: 0,
             exclusive: measures.own_time,
             inclusive: measures.time,
+            metrics: totals.iter().map(values).collect(),
         });
     }
 
@@ -52,11 +66,12 @@ fn events<'a>(tree: &'a CallTree, thread: &Thread) -> Vec<Event<'a>> {
     let mut total_of_name: FxHashMap<&str, usize> =
         events.first().map(|root| (root.name, 0)).into_iter().collect();
     for index in 1..events.len() {
-        let Event { parent, name, calls, child_calls, exclusive, inclusive } = events[index];
+        let Event { parent, name, calls, child_calls, exclusive, inclusive, metrics } =
+            events[index].clone();
         let mut callers = iter::successors(parent, |&caller| events[caller].parent);
         let is_recursive = callers.any(|caller| events[caller].name == name);
         let total = *total_of_name.entry(name).or_insert_with(|| {
-            events.push(Event { name, ..Default::default() });
+            events.push(Event { name, metrics: vec![[0.; 2]; totals.len()], ..Default::default() });
             events.len() - 1
         });
         let total = &mut events[total];
@@ -64,17 +79,43 @@ fn events<'a>(tree: &'a CallTree, thread: &Thread) -> Vec<Event<'a>> {
         total.child_calls += child_calls;
         total.exclusive += exclusive;
         total.inclusive += if is_recursive { 0. } else { inclusive };
+        for (total, [exclusive, inclusive]) in total.metrics.iter_mut().zip(metrics) {
+            total[0] += exclusive;
+            total[1] += if is_recursive { 0. } else { inclusive };
+        }
     }
     events
 }
 
+/// The format has no attributes, so the name carries the marks. `TIME` is taken.
+fn name((recorded, reading): &Held) -> String {
+    let marks = [
+        (recorded.metric.name == "TIME", "_2"),
+        (recorded.summary == Summary::Mean, " (mean)"),
+        (recorded.is_estimate, " (estimate)"),
+        (reading.is_scaled, " (scaled)"),
+    ];
+    let marks = marks.iter().filter(|(holds, _)| *holds);
+    marks.fold(recorded.metric.name.clone(), |name, (_, mark)| name + mark)
+}
+
+/// TAU adds up its metrics, so a mean is a user event for each call path.
+fn context_events(mean: &Held, thread: &Thread, events: &[Event]) -> Vec<(String, Tuple)> {
+    let name = format!("{} [{}]", name(mean), plugin_metrics::unit(&mean.0.metric));
+    let paths = thread.paths.values().enumerate();
+    let means = paths.filter_map(|(at, it)| Some((at, it.amounts[mean.1.column].all.number()?)));
+    means
+        .map(|(at, it)| (format!("{name} : {}", tau::path_name(events, at)), Tuple::of(it)))
+        .collect()
+}
+
 /// The counters that the thread has values of, over all its call paths.
-fn user_events<'a>(counters: &'a [Counter], thread: &Thread) -> Vec<(&'a str, Tuple)> {
-    let total = |(id, counter): (u32, &'a Counter)| {
+fn user_events(counters: &[Counter], thread: &Thread) -> Vec<(String, Tuple)> {
+    let total = |(id, counter): (u32, &Counter)| {
         let mut total = Tuple::EMPTY;
         let on_paths = thread.paths.values().filter_map(|path| path.counter(CounterId(id)));
         on_paths.for_each(|values| total.add(&metrics::tuple(values)));
-        (total.count > 0).then_some((counter.name.as_str(), total))
+        (total.count > 0).then(|| (counter.name.clone(), total))
     };
     (0..).zip(counters).filter_map(total).collect()
 }

@@ -19,7 +19,7 @@ pub use tree::CallTree;
 pub use value::{Tuple, Value};
 pub use values::Values;
 
-use super::{Definitions, MetricKind};
+use super::{Definitions, LocationSet, MetricKind, marks};
 use anchor::Anchor;
 use archive::Archive;
 use index::Index;
@@ -71,6 +71,17 @@ impl Profile {
     /// The position of the metric with this unique name.
     pub fn metric(&self, unique_name: &str) -> Option<usize> {
         self.definitions().metrics.iter().position(|metric| metric.unique_name == unique_name)
+    }
+
+    /// The locations on which the metric at this position is unknown. Its values there read as 0.
+    pub fn lacking(&self, metric: usize) -> Result<LocationSet, ReadError> {
+        let Definitions { metrics, locations, .. } = self.definitions();
+        let text = metrics[metric].attribute(marks::MISSING_ON).unwrap_or_default();
+        LocationSet::parse(text, locations.len()).ok_or_else(|| {
+            let (key, name) = (marks::MISSING_ON, &metrics[metric].unique_name);
+            let what = format!("{key} of metric {name:?} is no list of its locations");
+            ReadError { path: self.path.clone(), fault: Fault::Damaged(what) }
+        })
     }
 
     /// Reads the values of the metric at this position.

@@ -69,11 +69,10 @@ fn metrics(out: &mut dyn Write, metrics: &[Metric]) -> io::Result<()> {
 
 /// Names that CubePL can spell. Where two would be the same, the later one gets a number.
 fn unique_names(metrics: &[Metric]) -> Vec<String> {
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || ":_=".contains(c);
     let mut taken = BTreeSet::new();
     let mut names = Vec::new();
     for metric in metrics {
-        let plain = metric.unique_name.replace(|c| !is_allowed(c), "_");
+        let plain = crate::cube::plain_name(&metric.unique_name);
         let mut name = plain.clone();
         let mut number = 1;
         while name.is_empty() || !taken.insert(name.clone()) {

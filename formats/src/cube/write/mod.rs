@@ -10,6 +10,7 @@ use std::io::{self, Write};
 
 use super::{Definitions, MetricKind, ValueType};
 use archive::Archive;
+pub(super) use remapping::is_remapped;
 pub use tree::Tree;
 pub use value::Value;
 

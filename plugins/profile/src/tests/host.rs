@@ -15,6 +15,7 @@ pub struct TestHost {
     pub is_broken: bool,
     regions: Vec<Region>,
     locations: Vec<LocationSnapshot>,
+    metrics: Vec<RecordedMetric>,
 }
 
 impl TestHost {
@@ -26,6 +27,7 @@ impl TestHost {
             is_broken: false,
             regions: vec![Region { mangled_name: "/bin/app".into(), ..program }],
             locations: Vec::new(),
+            metrics: Vec::new(),
         }
     }
 
@@ -58,7 +60,17 @@ impl TestHost {
             callers.push(paths.len() as u32 - 1);
         }
         let location = Location { id: LocationId(self.locations.len() as u32), name: name.into() };
-        self.locations.push(LocationSnapshot { location, paths });
+        self.locations.push(LocationSnapshot { location, paths, metrics: Vec::new() });
+        self
+    }
+
+    /// Adds a metric, with the bits of each line for some threads, and whether they are scaled.
+    pub fn metric(mut self, metric: RecordedMetric, threads: &[(usize, &[u64], bool)]) -> Self {
+        for &(thread, values, is_scaled) in threads {
+            let (metric, values) = (self.metrics.len() as u32, values.to_vec());
+            self.locations[thread].metrics.push(MetricValues { metric, values, is_scaled });
+        }
+        self.metrics.push(metric);
         self
     }
 
@@ -87,7 +99,7 @@ impl Host for TestHost {
 
     fn snapshot(&self) -> Snapshot {
         assert!(!self.is_broken);
-        Snapshot { locations: self.locations.clone() }
+        Snapshot { locations: self.locations.clone(), metrics: self.metrics.clone() }
     }
 
     fn region(&self, id: RegionId) -> Option<&Region> {

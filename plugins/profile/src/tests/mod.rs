@@ -1,6 +1,7 @@
 //! Each format, from a snapshot with known values.
 
 mod host;
+mod plugin_metrics;
 
 use std::fs;
 

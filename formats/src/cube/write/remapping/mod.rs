@@ -19,6 +19,11 @@ pub(super) fn can_split(metrics: &[Metric], name: &str) -> bool {
     metrics.iter().any(|it| it.unique_name == name && it.value_type != ValueType::TauAtomic)
 }
 
+/// Whether a remapped profile has a metric of this name.
+pub(crate) fn is_remapped(name: &str) -> bool {
+    HIERARCHY.iter().any(|entry| entry.name == name)
+}
+
 pub(super) fn write(out: &mut dyn Write, metrics: &[Metric]) -> io::Result<()> {
     let has_bytes = can_split(metrics, "bytes_sent");
     let tree = Tree::new((0..HIERARCHY.len()).map(parent));
