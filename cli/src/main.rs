@@ -1,8 +1,10 @@
 //! The `tactus` command, which also answers to Score-P's command names.
 
 mod config;
+mod doctor;
 mod driver;
 mod info;
+mod plugin;
 mod report;
 
 use std::ffi::OsString;
@@ -29,6 +31,10 @@ enum Command {
     Info(info::Arguments),
     /// Print the flags for building a plugin (also called scorep-config)
     Config(config::Arguments),
+    /// Write, check and list plugins
+    Plugin(plugin::Arguments),
+    /// Say what works on this machine, and how to enable the rest
+    Doctor(doctor::Arguments),
 }
 
 fn parse_command() -> Command {
@@ -50,6 +56,8 @@ fn main() -> ExitCode {
         Command::Report(arguments) => report::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Config(arguments) => config::run(arguments),
+        Command::Plugin(arguments) => plugin::run(arguments),
+        Command::Doctor(arguments) => doctor::run(arguments),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("tactus: {error:#}");

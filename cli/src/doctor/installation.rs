@@ -1,0 +1,101 @@
+//! The installation's files, and what its runtime makes of this environment.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::Finding::{self, Broken, Lacking, Works};
+use super::programs::{self, Printed};
+use crate::plugin::search_path;
+
+const FILES: [(&str, &[&str]); 4] = [
+    (
+        "the runtime",
+        &[
+            "lib/libtactus.so",
+            "lib/tactus/libtactus-stub.so",
+            "lib/tactus/hooks.o",
+            "lib/tactus/no-hooks.o",
+        ],
+    ),
+    ("Score-P's command names", &["bin/scorep", "bin/scorep-info", "bin/scorep-config"]),
+    (
+        "the headers for plugins",
+        &["include/scorep/SCOREP_MetricPlugins.h", "include/scorep/SCOREP_SubstratePlugins.h"],
+    ),
+    ("the Rust SDK", &["share/tactus/sdk/Cargo.toml"]),
+];
+
+/// The folder above the `bin` that holds this command.
+pub fn prefix() -> Result<PathBuf> {
+    let command = std::env::current_exe().context("cannot find the tactus command's own file")?;
+    Ok(command.ancestors().nth(2).unwrap_or("/".as_ref()).into())
+}
+
+pub fn probe() -> Result<Vec<Finding>> {
+    let prefix = prefix()?;
+    let mut findings = Vec::from(FILES.map(|(what, files)| {
+        match files.iter().map(|file| prefix.join(file)).find(|path| !path.is_file()) {
+            None => Works(format!("{what}, in {}", prefix.display())),
+            Some(path) => Broken(format!("{} is missing; run make install", path.display())),
+        }
+    }));
+    let ours = std::env::current_exe()?;
+    let bin = prefix.join("bin");
+    findings.push(match which::which("scorep") {
+        Ok(found) if found.canonicalize().is_ok_and(|it| it == ours) => {
+            Works("the scorep on PATH is this one".into())
+        }
+        Ok(found) => Lacking(format!(
+            "the scorep on PATH is {}; put {} first to build with Tactus",
+            found.display(),
+            bin.display()
+        )),
+        Err(_) => Lacking(format!("there is no scorep on PATH; add {}", bin.display())),
+    });
+    Ok(findings)
+}
+
+/// Measures a program that does nothing, so the warnings are those that a real run would give.
+pub fn environment() -> Result<Vec<Finding>> {
+    let printed = measure_nothing().context("a run with these settings fails")?;
+    let mut findings: Vec<_> = printed.warnings().map(|it| Broken(it.into())).collect();
+    findings.extend(experiment_directory());
+    if findings.is_empty() {
+        findings
+            .push(Works("a run with these SCOREP_ and TACTUS_ variables gives no warning".into()));
+    }
+    Ok(findings)
+}
+
+fn measure_nothing() -> Result<Printed> {
+    let lib = prefix()?.join("lib");
+    let runtime = lib.join("libtactus.so");
+    anyhow::ensure!(runtime.is_file(), "{} is missing; run make install", runtime.display());
+    let scratch = programs::scratch()?;
+    // LD_PRELOAD cannot hold a path with a blank.
+    let search = [lib].into_iter().chain(search_path());
+    programs::run(
+        Command::new(std::env::current_exe()?)
+            .arg("--version")
+            .env("LD_LIBRARY_PATH", std::env::join_paths(search)?)
+            .env("LD_PRELOAD", "libtactus.so")
+            .env("SCOREP_EXPERIMENT_DIRECTORY", scratch.path().join("run"))
+            .env("SCOREP_VERBOSE", "false"),
+    )
+}
+
+/// The trial run keeps away from the user's directory, so that is looked at here.
+fn experiment_directory() -> Option<Finding> {
+    const NAME: &str = "SCOREP_EXPERIMENT_DIRECTORY";
+    let directory = PathBuf::from(std::env::var_os(NAME)?);
+    let parent = directory.parent().filter(|parent| *parent != Path::new(""))?;
+    // The file has no name, so nothing is left behind.
+    let error = tempfile::tempfile_in(parent).err()?;
+    Some(Broken(format!(
+        "{NAME}: cannot write in {}: {}; create it, or choose another place",
+        parent.display(),
+        error.kind()
+    )))
+}
