@@ -6,6 +6,8 @@
 pub mod abi;
 mod definitions;
 mod event;
+#[doc(hidden)]
+pub mod export;
 mod host;
 mod ipc;
 pub mod metric;

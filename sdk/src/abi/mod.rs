@@ -3,8 +3,11 @@
 //! Enums are plain `u32`, because foreign code may store any number in them. Every struct's
 //! `Default` is all zeros.
 
+mod enums;
+pub mod extension;
 pub mod metric;
 pub mod substrate;
+pub(crate) mod text;
 
 /// Implements `Default` as all zeros.
 macro_rules! zeroed_default {

@@ -1,0 +1,25 @@
+//! From C's numbers to the Rust enums that are numbered alike.
+
+use crate::{CollectiveKind, Paradigm, RegionKind};
+
+macro_rules! from_number {
+    ($($name:ident: $($member:ident)*;)*) => {$(
+        impl $name {
+            /// The member with this number in C, if there is one.
+            pub fn from_number(number: u32) -> Option<Self> {
+                // Does not compile if the list lacks a member.
+                let _ = |any: Self| match any { $(Self::$member)|* => () };
+                [$(Self::$member),*].into_iter().find(|&member| member as u32 == number)
+            }
+        }
+    )*};
+}
+
+from_number! {
+    Paradigm: Measurement User Compiler Mpi OpenMp;
+    RegionKind: Unknown Function OneToAll AllToOne AllToAll OtherCollective PointToPoint Parallel
+        Atomic Barrier ImplicitBarrier Artificial Rma Allocate Deallocate FileIo FileIoMetadata;
+    CollectiveKind: Barrier Broadcast Gather Gatherv Scatter Scatterv Allgather Allgatherv Alltoall
+        Alltoallv Alltoallw Allreduce Reduce ReduceScatter ReduceScatterBlock Scan Exscan
+        CreateHandle DestroyHandle;
+}
