@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use tactus_sdk::RegionId;
 
 use crate::location::{self, Gate};
-use crate::thread::{forget_constructs, with_attached_thread, with_thread};
+use crate::thread::{forget_constructs, observe_hook, with_attached_thread, with_thread};
 
 static IDENTIFY: OnceLock<fn(usize) -> Site> = OnceLock::new();
 
@@ -51,9 +51,16 @@ pub(crate) fn identify(address: usize) -> Site {
 }
 
 /// # Safety
-/// The arguments are a hook's return address, and its caller's stack pointer.
-pub(crate) unsafe extern "C" fn go_on<const IS_ENTRY: bool>(site: usize, stack_pointer: usize) {
-    if IS_ENTRY {
+/// The arguments are a hook's return address, and its caller's stack pointer. With `ONLY_OBSERVE`
+/// the hook has opened or closed the visit already.
+pub(crate) unsafe extern "C" fn go_on<const IS_ENTRY: bool, const ONLY_OBSERVE: bool>(
+    site: usize,
+    stack_pointer: usize,
+) {
+    if ONLY_OBSERVE {
+        // SAFETY: the hook has left the gate busy for this.
+        unsafe { observe_hook::<IS_ENTRY>() };
+    } else if IS_ENTRY {
         // SAFETY: at a function's start, the stack pointer is at its return address.
         let caller = |stack_pointer: usize| unsafe { *(stack_pointer as *const usize) };
         with_thread(move |thread| thread.enter_site(site, stack_pointer, caller));

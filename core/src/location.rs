@@ -86,6 +86,8 @@ unsafe impl Sync for Location {}
 
 impl Location {
     pub const CURRENT_NODE: usize = offset_of!(Self, state) + offset_of!(State, current);
+    pub const IS_OBSERVED: usize = offset_of!(Self, state) + offset_of!(State, is_observed);
+    pub const LEFT_AT: usize = offset_of!(Self, state) + offset_of!(State, left_at);
     pub const SHORTCUT_SLOTS: usize = offset_of!(Self, state) + offset_of!(State, shortcuts.slots);
     pub const SHORTCUT_OFFSET_MASK: usize =
         offset_of!(Self, state) + offset_of!(State, shortcuts.offset_mask);

@@ -92,7 +92,7 @@ impl Occasional {
             polled.integrate(meter.layout, elapsed, slots);
             let schedule = polled.source.schedule;
             let is_due = polled.read_at.map_or(schedule.min_interval != u64::MAX, |at| {
-                now.saturating_sub(at) > schedule.min_interval
+                schedule.min_interval == 0 || now.saturating_sub(at) > schedule.min_interval
             });
             if !may_read || schedule.synchronicity == Synchronicity::Async {
                 continue;

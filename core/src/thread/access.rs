@@ -81,38 +81,61 @@ fn with_location<R>(pointer: *const (), record: impl FnOnce(&mut Thread) -> R) -
     compiler_fence(SeqCst);
     // SAFETY: `CLOSED` is always busy, so this is the thread's location.
     let location = unsafe { &*pointer.cast::<Location>() };
-    // After a panic the gate stays busy, which ends this thread's record.
-    let result = measurement::catch_panic(move || {
-        if gate.mail.load(Relaxed) != 0 {
-            read_mail(location);
-        }
-        // SAFETY: we made the gate busy. `move_into` took the pointer to `errno` on this thread.
-        unsafe {
-            let state = &mut *location.state.get();
-            let (errno, programs_errno) = (state.errno, *state.errno);
-            let result = record(&mut Thread { location, state });
-            *errno = programs_errno;
-            result
-        }
+    // SAFETY: we made the gate busy.
+    unsafe {
+        while_busy(location, idle, move |thread| {
+            if gate.mail.load(Relaxed) != 0 {
+                thread.read_mail();
+            }
+            record(thread)
+        })
+    }
+}
+
+/// Tells the observers of the visit that a hook has just opened or closed.
+///
+/// # Safety
+/// That hook has left the calling thread's gate busy.
+#[inline(always)]
+pub(crate) unsafe fn observe_hook<const IS_ENTRY: bool>() {
+    // SAFETY: as the caller says. A hook gets that far only with a location.
+    unsafe { while_busy(&*thread_pointer().cast(), 0, |thread| thread.observe_hook::<IS_ENTRY>()) };
+}
+
+/// After a panic the gate stays busy, which ends this thread's record.
+///
+/// # Safety
+/// It is the calling thread's location, whose gate it has made busy.
+#[inline(always)]
+unsafe fn while_busy<R>(
+    location: &'static Location,
+    idle: u8,
+    record: impl FnOnce(&mut Thread) -> R,
+) -> Option<R> {
+    // SAFETY: as the caller says. `move_into` took the pointer to `errno` on this thread.
+    let result = measurement::catch_panic(move || unsafe {
+        let state = &mut *location.state.get();
+        let (errno, programs_errno) = (state.errno, *state.errno);
+        let result = record(&mut Thread { location, state });
+        *errno = programs_errno;
+        result
     })?;
     compiler_fence(SeqCst);
-    gate.state.store(idle, Relaxed);
+    location.gate.state.store(idle, Relaxed);
     Some(result)
 }
 
-#[cold]
-fn read_mail(location: &'static Location) {
-    // SAFETY: only `with_location` calls this, while the gate is busy.
-    let mut thread = Thread { location, state: unsafe { &mut *location.state.get() } };
-    let mail = location.gate.mail.swap(0, Acquire);
-    unrecorded(|| {
+impl Thread<'_> {
+    #[cold]
+    fn read_mail(&mut self) {
+        let mail = self.location.gate.mail.swap(0, Acquire);
         if mail & Gate::TEAM_ENDED != 0 {
-            thread.leave_ended_team();
+            self.leave_ended_team();
         }
         if mail & Gate::CODE_UNLOADED != 0 {
-            thread.forget_sites();
+            self.forget_sites();
         }
-    });
+    }
 }
 
 /// Makes the calling thread the main one, inside the program's region.
@@ -173,7 +196,7 @@ fn move_into(location: &'static Location) {
     // SAFETY: it only takes the address of the calling thread's `errno`.
     thread.state.errno = unsafe { libc::__errno_location() };
     unrecorded(|| measurement::catch_panic(|| thread.begin_reading(location.role == Role::Main)));
-    let detour = thread.state.is_observed || !clock::uses_counter();
+    let detour = !clock::uses_counter();
     location.gate.state.store(if detour { Gate::DETOUR } else { 0 }, Relaxed);
     set_thread_pointer(ptr::from_ref(location).cast());
 }

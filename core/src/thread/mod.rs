@@ -11,7 +11,7 @@ mod visits;
 use rustc_hash::FxHashMap;
 use tactus_sdk::{Event, EventKind, EventSet, Paradigm, Region, RegionId, RegionKind};
 
-pub(crate) use access::{attach_main, detach_for_good, with_attached_thread};
+pub(crate) use access::{attach_main, detach_for_good, observe_hook, with_attached_thread};
 pub use access::{unrecorded, with_thread, with_worker};
 pub(crate) use sites::forget_constructs;
 pub(crate) use team::Membership;
@@ -60,11 +60,13 @@ impl Rules {
 #[repr(C)]
 pub(crate) struct State {
     pub current: &'static Node,
+    /// Whether entries and exits matter to more than the call tree.
+    pub is_observed: bool,
     pub shortcuts: Shortcuts,
+    /// When the return hook closed `current`, for its observers.
+    pub left_at: u64,
     /// The thread's `errno`, which our work must leave as it was.
     errno: *mut libc::c_int,
-    /// Whether entries and exits matter to more than the call tree.
-    is_observed: bool,
     /// Whether the visits that it is ending ended a while ago.
     is_catching_up: bool,
     pub readings: Option<Readings>,
@@ -86,6 +88,7 @@ impl State {
             is_observed: readings.is_some()
                 || [EventKind::Enter, EventKind::Exit].iter().any(is_heard),
             is_catching_up: false,
+            left_at: 0,
             readings,
             current: root,
             shortcuts: Shortcuts::default(),

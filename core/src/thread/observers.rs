@@ -1,5 +1,7 @@
 //! What entries and exits mean to metrics and substrates. A run with neither never comes here.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use tactus_sdk::{Event, RegionId};
 
 use super::Thread;
@@ -7,9 +9,31 @@ use crate::metrics;
 use crate::tree::Node;
 
 impl Thread<'_> {
+    /// A hook has opened or closed the current node.
+    #[inline(always)]
+    pub(super) fn observe_hook<const IS_ENTRY: bool>(&mut self) {
+        let node = self.state.current;
+        if IS_ENTRY {
+            self.entered(node.entered.load(Relaxed), node.region, Some(node));
+        } else {
+            self.state.current = node.parent.unwrap_or(node);
+            self.left(self.state.left_at, node.region, Some(node));
+        }
+    }
+
     /// The thread has entered a region. A visit below the depth limit has no node of its own.
     #[inline(never)]
     pub(super) fn observe_entry(&mut self, now: u64, region: RegionId, node: Option<&Node>) {
+        self.entered(now, region, node);
+    }
+
+    #[inline(never)]
+    pub(super) fn observe_exit(&mut self, time: u64, region: RegionId, node: Option<&Node>) {
+        self.left(time, region, node);
+    }
+
+    #[inline(always)]
+    fn entered(&mut self, now: u64, region: RegionId, node: Option<&Node>) {
         if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
             readings.read(now, self.state.current);
             node.inspect(|node| readings.begin(node));
@@ -17,8 +41,8 @@ impl Thread<'_> {
         self.publish(now, Event::Enter(region));
     }
 
-    #[inline(never)]
-    pub(super) fn observe_exit(&mut self, time: u64, region: RegionId, node: Option<&Node>) {
+    #[inline(always)]
+    fn left(&mut self, time: u64, region: RegionId, node: Option<&Node>) {
         if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
             // What a worker's counters did while it slept belongs to no visit.
             if self.state.is_catching_up {

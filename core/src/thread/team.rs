@@ -111,6 +111,7 @@ impl Thread<'_> {
             self.state.base = self.inherit(unsafe { &*team.origin.load(Acquire) });
             self.state.current = self.state.base;
         }
+        crate::foreign::expect_team(self.location.id, team.forker.id, team.level);
         self.announce(Event::TeamBegin);
         let _ends_at_the_join = self.enter_frameless(region);
     }

@@ -1,4 +1,4 @@
-/* Visits of empty functions: visits flat|deep|wide|threads */
+/* Visits of empty functions: visits flat|few|deep|wide|threads */
 #include "timing.h"
 #include <pthread.h>
 #include <string.h>
@@ -20,6 +20,12 @@ THOUSAND(DEFINE)
 KEEP void flat(void)
 {
     for (int i = 0; i < CALLS; i++)
+        timed000();
+}
+
+KEEP void few(void)
+{
+    for (int i = 0; i < CALLS / 50; i++)
         timed000();
 }
 
@@ -53,6 +59,8 @@ int main(int argc, char **argv)
         pthread_create(&other, 0, on_thread, 0);
         on_thread(&other);
         pthread_join(other, 0);
+    } else if (!strcmp(shape, "few")) {
+        time_in_turns(few, CALLS / 50, 1);
     } else if (!strcmp(shape, "deep")) {
         /* With the root, main, flat and the timed function itself, that is depth 90. */
         descend(86);

@@ -1,5 +1,7 @@
 //! What one event costs, from programs that time themselves (`programs/timing.h`).
 
+use tactus_tests::repository;
+
 use crate::builds::{Bench, MPIRUN, ROUNDS};
 use crate::table::{against_plain, heading, median, row};
 
@@ -95,4 +97,31 @@ pub fn of_parallel_regions(bench: &Bench) {
     let name = "empty parallel region of two threads";
     Case { name, launcher: "", argument: "", regions: &["!$omp parallel"], locations: 2.0 }
         .run(bench);
+}
+
+pub fn of_plugins(bench: &Bench) {
+    heading(bench, "Added to a function call, with a plugin");
+    bench.build("gcc", &format!("{SOURCES}/visits.c -pthread"));
+    let source = repository().join(SOURCES).join("plugins.c");
+    let build =
+        format!("gcc -O2 -shared -fPIC -I$STAGE/include '{}' -o libidle.so", source.display());
+    assert!(
+        bench
+            .scratch
+            .shell(&format!("{build} && cp libidle.so libscorep_substrate_idle.so"))
+            .status()
+            .is_ok_and(|it| it.success())
+    );
+    for (name, variables) in [
+        ("plugin: none", ""),
+        ("plugin: an empty C substrate", "SCOREP_SUBSTRATE_PLUGINS=idle"),
+        ("plugin: a constant C metric", "SCOREP_METRIC_PLUGINS=idle SCOREP_METRIC_IDLE=constant"),
+        ("plugin: two rusage metrics", "SCOREP_METRIC_RUSAGE=ru_utime,ru_minflt"),
+        ("plugin: two perf metrics", "SCOREP_METRIC_PERF=task-clock,page-faults"),
+    ] {
+        let launcher = &format!("env LD_LIBRARY_PATH=. {variables}");
+        // Reads that need a system call take a hundred times as long.
+        let argument = if name.contains("two") { "few" } else { "flat" };
+        Case { name, launcher, argument, regions: &["timed"], locations: 1.0 }.run(bench);
+    }
 }

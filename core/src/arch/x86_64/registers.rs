@@ -2,7 +2,7 @@
 
 use std::arch::naked_asm;
 use std::arch::x86_64::__cpuid_count;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 
 use crate::hooks;
 
@@ -17,16 +17,20 @@ const X87_TOP: u32 = 0x3800;
 const ONLY_SSE: u8 = 0;
 const WIDE: u8 = 1;
 const WIDE_AND_TELLS_USE: u8 = 2;
+/// Whether the registers are 256 bits wide, and no wider.
+static ENDS_AT_AVX: AtomicBool = AtomicBool::new(false);
 static REGISTERS: AtomicU8 = AtomicU8::new(ONLY_SSE);
 
 /// Must run before the first hook does anything but return.
 #[allow(unused_unsafe, reason = "`__cpuid_count` is safe from Rust 1.94 on")]
 pub(crate) fn detect_wide_registers() {
-    // SAFETY: every x86-64 processor has `cpuid`, and one with `XSAVE` has leaf 13.
+    // SAFETY: every x86-64 processor has `cpuid`, and one with `XSAVE` has leaves 7 and 13.
     let cpuid = |leaf, subleaf| unsafe { __cpuid_count(leaf, subleaf) };
     const XSAVE_AND_AVX: u32 = 3 << 27;
     if cpuid(1, 0).ecx & XSAVE_AND_AVX == XSAVE_AND_AVX {
         let tells_use = cpuid(13, 1).eax & 1 << 2 != 0;
+        const AVX_512: u32 = 1 << 16;
+        ENDS_AT_AVX.store(cpuid(7, 0).ebx & AVX_512 == 0, Relaxed);
         REGISTERS.store(if tells_use { WIDE_AND_TELLS_USE } else { WIDE }, Relaxed);
     }
 }
@@ -34,9 +38,14 @@ pub(crate) fn detect_wide_registers() {
 /// Jumped to by a hook. Calls [`hooks::go_on`], and keeps every register that can be live across a
 /// call or a return.
 ///
-/// `XSAVE` costs many visits, so it is used only while wide or x87 registers hold something.
+/// `XSAVE` costs many visits, so it is used only while wide or x87 registers hold something. With
+/// `ONLY_OBSERVE` this runs at every visit, and keeps only the eight vector registers that System V
+/// passes values in. Looking at those is quicker than `xgetbv`.
 #[unsafe(naked)]
-pub(super) unsafe extern "C" fn call_keeping_registers<const IS_ENTRY: bool>() {
+pub(super) unsafe extern "C" fn call_keeping_registers<
+    const IS_ENTRY: bool,
+    const ONLY_OBSERVE: bool,
+>() {
     naked_asm!(
         ".cfi_startproc",
         "push rbp",
@@ -50,25 +59,48 @@ pub(super) unsafe extern "C" fn call_keeping_registers<const IS_ENTRY: bool>() {
         "mov rdi, [rbp + 8]",
         "lea rsi, [rbp + 16]",
         "and rsp, -64",
-        "cmp byte ptr [rip + {registers}], {wide}",
-        "jb 3f",
-        "je 2f",
+        "cmp byte ptr [rip + {registers}], {only_sse}",
+        "je 3f",
+        // No argument is passed on the x87 stack.
+        ".if {is_entry} == 0",
         "fnstsw ax",
         "test eax, {x87_top}",
         "jnz 2f",
+        ".endif",
+        ".if {only_observe}",
+        "cmp byte ptr [rip + {ends_at_avx}], 0",
+        "je 5f",
+        "vorps ymm8, ymm0, ymm1",
+        ".irp n, 2,3,4,5,6,7",
+        "vorps ymm8, ymm8, ymm\\n",
+        ".endr",
+        "vextractf128 xmm8, ymm8, 1",
+        "vptest xmm8, xmm8",
+        "jnz 2f",
+        "vzeroupper",
+        "jmp 6f",
+        ".endif",
+        "5:",
+        "cmp byte ptr [rip + {registers}], {wide}",
+        "je 2f",
         "mov ecx, 1",
         "xgetbv",
         "test eax, {upper_halves}",
         "jnz 2f",
         // The usual case: only the low halves matter.
+        "6:",
         "sub rsp, 256",
         ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
+        ".if \\n < 8 || {only_observe} == 0",
         "movaps [rsp + 16 * \\n], xmm\\n",
+        ".endif",
         ".endr",
         "call {go_on}",
         "vzeroupper",
         ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
+        ".if \\n < 8 || {only_observe} == 0",
         "movaps xmm\\n, [rsp + 16 * \\n]",
+        ".endif",
         ".endr",
         "jmp 4f",
         "2:",
@@ -102,7 +134,11 @@ pub(super) unsafe extern "C" fn call_keeping_registers<const IS_ENTRY: bool>() {
         ".cfi_def_cfa rsp, 8",
         "ret",
         ".cfi_endproc",
-        go_on = sym hooks::go_on::<IS_ENTRY>,
+        go_on = sym hooks::go_on::<IS_ENTRY, ONLY_OBSERVE>,
+        is_entry = const IS_ENTRY as u8,
+        only_observe = const ONLY_OBSERVE as u8,
+        ends_at_avx = sym ENDS_AT_AVX,
+        only_sse = const ONLY_SSE,
         registers = sym REGISTERS,
         wide = const WIDE,
         x87_top = const X87_TOP,

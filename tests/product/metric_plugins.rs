@@ -1,0 +1,182 @@
+//! Metric plugins behind Score-P's C interface.
+
+use tactus_tests::{C_COMPILERS, LEVELS, MPIS, Measured, Scratch};
+
+const LOAD: &str = "LD_LIBRARY_PATH=$PWD SCOREP_METRIC_PLUGINS=probe SCOREP_METRIC_PROBE";
+const PLUGIN: &str = "gcc -O2 -shared -fPIC -I$STAGE/include";
+const LIGHT_IN_TEAM: &str = "main/!$omp parallel @phases.c:41/light";
+
+fn built(compiler: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.quietly(&format!(
+        "{PLUGIN} $PROGRAMS/metrics/probe.c -o libprobe.so && \
+         scorep {compiler} -O2 -rdynamic $PROGRAMS/metrics/phases.c -o app"
+    ));
+    scratch
+}
+
+fn description<'a>(run: &'a Measured, metric: &str) -> &'a str {
+    &run.profile.definitions().metrics[run.profile.metric(metric).expect("the metric is there")]
+        .description
+}
+
+#[track_caller]
+fn assert_near(values: Vec<f64>, expected: &[f64], tolerance: f64) {
+    let is_near =
+        values.iter().zip(expected).all(|(value, expected)| (value - expected).abs() <= tolerance);
+    assert!(is_near && values.len() == expected.len(), "{values:?} should be near {expected:?}");
+}
+
+#[test]
+fn synchronous_totals_are_exact_in_every_type_on_every_thread() {
+    let scratch = built("gcc -fopenmp");
+    for synchronicity in [0, 1] {
+        let run = scratch.measure(&format!("PROBE_SYNC={synchronicity} {LOAD}='*' ./app"));
+        for (metric, factor) in [("amount", 1.0), ("debt", -1.0), ("half", 0.5)] {
+            assert_eq!(run.row(metric, "main/heavy"), [1000.0 * factor, 0.0]);
+            assert_eq!(run.row(metric, "main/heavy/inner"), [0.0, 0.0]);
+            assert_eq!(run.row(metric, LIGHT_IN_TEAM), [100.0 * factor; 2]);
+            assert_eq!(run.row(metric, ""), [1100.0 * factor, 100.0 * factor]);
+        }
+        assert!(!description(&run, "amount").to_lowercase().contains("estimate"));
+    }
+}
+
+#[test]
+fn optional_levels_are_means_and_delta_t_makes_totals_estimates() {
+    let scratch = built("gcc");
+    let run = scratch.measure(&format!("PROBE_SYNC=1 {LOAD}=level ./app"));
+    assert_near(run.row("level", "main/heavy"), &[80.0], 1e-6);
+    // Its first half has the level that was read last.
+    assert_near(run.row("level", "main/light"), &[50.0], 20.0);
+
+    let run =
+        scratch.measure(&format!("PROBE_SYNC=1 PROBE_DELTA={} {LOAD}=amount ./app", 1u64 << 60));
+    assert_eq!(run.row("amount", ""), [0.0]);
+    assert!(description(&run, "amount").to_lowercase().contains("estimate"));
+}
+
+#[test]
+fn asynchronous_values_are_shared_out_by_time_and_marked() {
+    let scratch = built("gcc -fopenmp");
+    for synchronicity in [2, 3] {
+        let run = scratch.measure(&format!("PROBE_SYNC={synchronicity} {LOAD}='*' ./app"));
+        assert_near(run.row("amount", ""), &[1100.0, 100.0], 1e-6);
+        assert_near(run.row("amount", "main/heavy"), &[1000.0, 0.0], 100.0);
+        assert_near(run.row("half", LIGHT_IN_TEAM), &[50.0, 50.0], 25.0);
+        assert_near(run.row("level", "main/heavy")[..1].into(), &[80.0], 5.0);
+        assert_near(run.row("level", LIGHT_IN_TEAM), &[20.0, 20.0], 5.0);
+        assert!(description(&run, "amount").to_lowercase().contains("estimate"));
+    }
+}
+
+#[test]
+fn each_scope_has_its_own_readers_and_a_hosts_value_counts_once() {
+    for mpi in MPIS {
+        let scratch = built(&format!("{} -DMPI -fopenmp", mpi.cc));
+        for (scope, expected) in [
+            (1, [1100.0, 0.0, 1100.0, 0.0]),
+            (2, [1100.0, 0.0, 0.0, 0.0]),
+            (3, [1100.0, 0.0, 0.0, 0.0]),
+        ] {
+            let run = scratch.measure(&format!(
+                "PROBE_LOG=1 PROBE_SYNC=3 PROBE_PER={scope} {LOAD}=amount {} -n 2 ./app",
+                mpi.run
+            ));
+            assert_near(run.row("amount", ""), &expected, 1e-6);
+            let count = |line: &str| run.stdout.lines().filter(|it| *it == line).count();
+            let readers = if scope == 1 { 2 } else { 1 };
+            let counts =
+                ["initialize", "add amount", "synchronize 1 1", "synchronize 0 1"].map(count);
+            assert_eq!(counts, [2, readers, readers, 2 - readers]);
+        }
+        // The lowest rank that has the plugin reads it.
+        let line = format!(
+            "{} -n 1 ./app : -n 2 env PROBE_SYNC=1 PROBE_PER=2 {LOAD}=amount ./app",
+            mpi.run
+        );
+        assert_eq!(
+            scratch.measure(&line).row("amount", "main/heavy"),
+            [0.0, 0.0, 1000.0, 0.0, 0.0, 0.0]
+        );
+    }
+}
+
+#[test]
+fn calls_come_in_score_ps_order() {
+    let run = built("gcc").measure(&format!(
+        "PROBE_LOG=1 SCOREP_METRIC_PLUGINS_SEP=';' {LOAD}=$'debt;;amount\\r' ./app"
+    ));
+    assert_eq!(
+        run.stdout.lines().collect::<Vec<_>>().join(", "),
+        "clock, initialize, info debt, info amount, add debt, add amount, synchronize 1 0, synchronize 1 2, finalize"
+    );
+}
+
+#[test]
+fn each_fault_gets_one_warning_and_the_rest_is_measured() {
+    let scratch = built(&format!("{} -DMPI -fopenmp", MPIS[1].cc));
+    scratch.quietly("cp libprobe.so libother.so");
+    for (variables, cause, has_amount) in [
+        (
+            "SCOREP_METRIC_PLUGINS=missing,probe",
+            "cannot load the plugin missing: libmissing.so: cannot open",
+            true,
+        ),
+        (
+            "SCOREP_METRIC_PLUGINS=other,probe,probe",
+            "it lacks SCOREP_MetricPlugin_other_get_info",
+            true,
+        ),
+        ("SCOREP_METRIC_PLUGINS=./libprobe.so", "'./libprobe.so' is no plugin's name", false),
+        (
+            "SCOREP_METRIC_PROBE=typo,amount",
+            "SCOREP_METRIC_PROBE: the plugin has no metric for 'typo'",
+            true,
+        ),
+        ("SCOREP_METRIC_PROBE=null,amount", "the plugin does not know 'null'", true),
+        ("SCOREP_METRIC_PROBE=refused,amount", "could not add the counter refused", true),
+        ("SCOREP_METRIC_PROBE=", "SCOREP_METRIC_PROBE is empty", false),
+        ("PROBE_FAULT=version", "the plugin probe has interface version 7", true),
+        ("PROBE_FAULT=callback", "the plugin probe has no get_current_value", false),
+        ("PROBE_FAULT=initialize", "the plugin probe failed to initialize (it returned 5)", false),
+        ("PROBE_PER=1", "is strictly synchronous, but not per thread", false),
+        ("PROBE_SYNC=4", "has the unknown sync 4", false),
+    ] {
+        let line = format!(
+            "{LOAD}=amount {variables} SCOREP_EXPERIMENT_DIRECTORY=out {} -n 2 ./app",
+            MPIS[1].run
+        );
+        let outcome = scratch.ok(&line);
+        assert!(
+            matches!(outcome.messages()[..], [message] if message.contains(cause)),
+            "{outcome:?}"
+        );
+        let run = scratch.profile_in("out");
+        let amount = run.profile.metric("amount").map(|_| run.sum("amount", "main/heavy"));
+        assert_eq!((run.sum("visits", "main/heavy"), amount), (2.0, has_amount.then_some(2000.0)));
+    }
+}
+
+#[test]
+fn arguments_and_results_survive_a_plugin_that_clobbers_every_register() {
+    assert!(is_x86_feature_detected!("avx"), "this test needs a processor with AVX");
+    let scratch = Scratch::new();
+    let program = "$PROGRAMS/registers.c -mavx -lm";
+    let plain = scratch.quietly(&format!(
+        "{PLUGIN} -mavx $PROGRAMS/metrics/vandal.c -o libvandal.so && gcc {program} -o plain && ./plain"
+    ));
+    for compiler in C_COMPILERS {
+        for level in LEVELS {
+            scratch.quietly(&format!("scorep {compiler} {level} {program} -o app"));
+            let run = scratch.measure(
+                "LD_LIBRARY_PATH=. SCOREP_METRIC_PLUGINS=vandal SCOREP_METRIC_VANDAL=reads ./app",
+            );
+            assert_eq!(run.stdout, plain);
+            assert_eq!(
+                [run.sum("reads", "main/vectors"), run.sum("reads", "main/extended")],
+                [3.0; 2]
+            );
+        }
+    }
+}

@@ -1,0 +1,41 @@
+/* A strict metric that overwrites every register that a function may, and errno. Needs -mavx. */
+#include <errno.h>
+#include <scorep/SCOREP_MetricPlugins.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int32_t initialize(void) { return 0; }
+static void finalize(void) {}
+static int32_t add_counter(char *name) { return 0; }
+
+static SCOREP_Metric_Plugin_MetricProperties *get_event_info(char *token)
+{
+    SCOREP_Metric_Plugin_MetricProperties *all = calloc(2, sizeof *all);
+    all->name = strdup(token);
+    return all;
+}
+
+static uint64_t get_current_value(int32_t id)
+{
+    static uint64_t reads;
+    errno = EDOM;
+    __asm__ volatile(".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
+                     "vcmptrueps %%ymm\\n, %%ymm\\n, %%ymm\\n\n"
+                     ".endr\n"
+                     ".rept 8\n fldpi\n .endr\n"
+                     ".rept 8\n fstp %%st(0)\n .endr\n"
+                     ".irp r, rax,rcx,rdx,rsi,rdi,r8,r9,r10,r11\n mov $-1, %%\\r\n .endr"
+                     : : : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11");
+    return ++reads;
+}
+
+SCOREP_METRIC_PLUGIN_ENTRY(vandal)
+{
+    SCOREP_Metric_Plugin_Info info = {0};
+    info.initialize = initialize;
+    info.finalize = finalize;
+    info.get_event_info = get_event_info;
+    info.add_counter = add_counter;
+    info.get_current_value = get_current_value;
+    return info;
+}
