@@ -49,6 +49,10 @@ impl<'a> Times<'a> {
         self.storage == Storage::VisitorsTicks
     }
 
+    pub fn has_value_on_root(&self) -> bool {
+        self.profile.tree().roots().any(|root| self.values.stored_total(root).as_f64() != 0.0)
+    }
+
     pub fn region(&self, node: usize) -> &'a Region {
         let definitions = self.profile.definitions();
         &definitions.regions[definitions.call_nodes[node].region]
@@ -143,7 +147,7 @@ impl<'a> Times<'a> {
         }
     }
 
-    fn callees(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub fn callees(&self, node: usize) -> impl Iterator<Item = usize> {
         self.profile.tree().children(node).filter(|&child| !self.is_task_root[child])
     }
 

@@ -8,7 +8,7 @@ use crate::ranks::Ranks;
 use crate::rows::{add, sum, sum_of_rows};
 use crate::thread_time::ThreadTime;
 use crate::times::Times;
-use crate::{Class, Spread};
+use crate::{Class, Spread, metrics};
 
 impl Summary {
     /// Summarises a profile.
@@ -48,6 +48,7 @@ impl Summary {
             caveats: caveats(&times, &ranks, &thread_time, &regions),
             regions,
             call_paths: sums.paths,
+            metrics: metrics::summarise(&times)?,
         })
     }
 }

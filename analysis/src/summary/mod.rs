@@ -9,7 +9,7 @@ use std::path::PathBuf;
 pub use counts::Counts;
 use tactus_formats::cube::ReadError;
 
-use crate::{Class, Spread};
+use crate::{Class, MetricSummary, Spread};
 
 /// Where one run's time went.
 #[derive(Clone, Debug)]
@@ -34,6 +34,8 @@ pub struct Summary {
     pub regions: Vec<RegionSummary>,
     /// One for each call node of the profile.
     pub call_paths: Vec<PathSummary>,
+    /// The rates that can be derived, and then the counters and plugins' metrics.
+    pub metrics: Vec<MetricSummary>,
     /// What to know before trusting the figures.
     pub caveats: Vec<Caveat>,
 }

@@ -30,3 +30,24 @@ fn the_regions_add_up_to_the_known_totals() {
         assert_eq!(summary.caveats.contains(&Caveat::Sampled), name.contains("sampling"), "{name}");
     }
 }
+
+#[test]
+#[cfg_attr(not(shared_data), ignore = "needs ../shared")]
+fn score_ps_counters_are_found_and_its_own_metrics_are_not() {
+    for (name, expected) in [
+        ("mm-compressed-scorep1.3", "PAPI_FP_OPS PAPI_L3_TCM PAPI_L2_TCM"),
+        ("papi-128-ranks", "l3_load_miss_rate PAPI_CA_ITV PAPI_L3_LDM PAPI_L3_DCA"),
+        ("cxx-mpi-openmp", ""),
+        ("cpi-mpi-sampling", ""),
+        ("cuda-parameters", ""),
+    ] {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/cubex");
+        let profile = Profile::open(folder.join(format!("{name}.cubex"))).unwrap();
+        let metrics = Summary::of(&profile).unwrap().metrics;
+        assert_eq!(metrics.iter().map(|it| &*it.name).collect::<Vec<_>>().join(" "), expected);
+        for metric in metrics.iter().filter(|it| it.name.starts_with("PAPI")) {
+            let total = profile.values(profile.metric(&metric.name).unwrap()).unwrap().total();
+            assert_eq!(metric.whole_run.unwrap().as_f64(), total.as_f64(), "{name}");
+        }
+    }
+}

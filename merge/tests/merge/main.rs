@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::io::{self, Write};
 
 use tactus_formats::cube::write::Value;
-use tactus_formats::cube::{MetricKind, Profile, Region, ValueType};
+use tactus_formats::cube::{MetricKind, Profile, Region, ValueType, marks};
 use tactus_merge::{CallTree, Cell, Part, PathId, Series, Transport, merge};
 
 fn write(rank: &dyn Transport, part: Part, batch_size: usize, out: impl Write) -> io::Result<()> {
@@ -90,6 +90,18 @@ fn metrics_that_share_only_a_name_stay_apart() {
         [0, 1].map(|location| values.stored(1, location).as_f64())
     };
     assert_eq!([row("visits"), row("visits_2")], [[1., 0.], [0., 0.5]]);
+}
+
+#[test]
+fn metrics_with_different_scopes_stay_apart_and_each_lacks_the_others_ranks() {
+    let mut parts = recursions(5, 1);
+    for (part, scope) in parts.iter_mut().zip(["host", "thread", "thread", "thread", "host"]) {
+        part.series[0].metric.attributes.push((marks::SCOPE.into(), scope.into()));
+    }
+    let profile = merged(parts, 100);
+    let metrics = profile.definitions().metrics.iter();
+    let lacking: Vec<_> = metrics.map(|metric| metric.attribute(marks::MISSING_ON)).collect();
+    assert_eq!(lacking, [Some("1-3"), Some("0,4")]);
 }
 
 #[test]

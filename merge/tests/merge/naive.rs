@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tactus_formats::cube::write::Value;
-use tactus_formats::cube::{Definitions, MetricKind, Region, ValueType};
+use tactus_formats::cube::{Definitions, MetricKind, Region, ValueType, marks};
 use tactus_merge::{Cell, Part, PathId, Series};
 
 use crate::{job, merged};
@@ -22,19 +22,30 @@ struct Rank {
     threads: usize,
     /// Positions in `METRICS`.
     metrics: Vec<usize>,
+    /// For each of `METRICS`, a bit for each thread that lacks it.
+    lacking: [u8; 4],
+    /// Whether it marks its metrics as scaled.
+    is_scaled: bool,
     end_line: Option<u32>,
     /// Each is a call path, a thread, and a value for all metrics.
     records: Vec<(Vec<u8>, usize, u16)>,
+}
+
+impl Rank {
+    fn has(&self, metric: usize, thread: usize) -> bool {
+        self.metrics.contains(&metric) && self.lacking[metric] >> thread & 1 == 0
+    }
 }
 
 fn ranks() -> impl Strategy<Value = Vec<Rank>> {
     let record = (prop::collection::vec(0..3u8, 0..4), 0..3usize, 1..1000u16);
     let metrics = prop::sample::subsequence(vec![0, 1, 2, 3], 0..=4).prop_shuffle();
     let records = prop::collection::vec(record, 0..12);
-    let rank = (1..4usize, metrics, prop::option::of(0..99u32), records).prop_map(
-        |(threads, metrics, end_line, mut records)| {
+    let marks = (prop::array::uniform4(prop_oneof![Just(0), 0..8u8]), prop::bool::weighted(0.1));
+    let rank = (1..4usize, metrics, marks, prop::option::of(0..99u32), records).prop_map(
+        |(threads, metrics, (lacking, is_scaled), end_line, mut records)| {
             records.iter_mut().for_each(|record| record.1 %= threads);
-            Rank { threads, metrics, end_line, records }
+            Rank { threads, metrics, lacking, is_scaled, end_line, records }
         },
     );
     prop::collection::vec(rank, 1..14)
@@ -58,12 +69,12 @@ fn part((number, rank): (usize, &Rank)) -> Part {
             };
             Cell { path, location: thread as u32, value }
         };
-        let cells = paths.iter().zip(&rank.records).map(cell).collect();
-        part.series.push(Series {
-            metric: job::metric(name, kind, value_type),
-            cells,
-            lacking: Default::default(),
-        });
+        let records = paths.iter().zip(&rank.records);
+        let cells = records.filter(|(_, record)| rank.has(metric, record.1)).map(cell).collect();
+        let lacking = (0..rank.threads).filter(|&thread| !rank.has(metric, thread)).collect();
+        let mut metric = job::metric(name, kind, value_type);
+        metric.attributes.extend(rank.is_scaled.then(|| (marks::SCALED.into(), "true".into())));
+        part.series.push(Series { metric, cells, lacking });
     }
     part
 }
@@ -88,8 +99,8 @@ fn naive_paths(ranks: &[Rank]) -> Vec<Vec<u8>> {
 fn naive_values(ranks: &[Rank]) -> BTreeMap<(&str, Vec<u8>, String), f64> {
     let mut values = BTreeMap::new();
     for (number, rank) in ranks.iter().enumerate() {
-        for name in rank.metrics.iter().map(|&metric| METRICS[metric].0) {
-            for (path, thread, value) in &rank.records {
+        for (metric, &(name, ..)) in METRICS.iter().enumerate() {
+            for (path, thread, value) in rank.records.iter().filter(|it| rank.has(metric, it.1)) {
                 let value = f64::from(*value);
                 let combine = |all: &mut f64| match name {
                     "min" => *all = all.min(value),
@@ -154,5 +165,22 @@ proptest! {
         }
         values.retain(|_, value| *value != 0.);
         prop_assert_eq!(values, naive_values(&ranks));
+    }
+
+    #[test]
+    fn the_result_says_who_lacks_a_metric_and_has_every_ranks_marks(ranks in ranks()) {
+        let profile = merged(ranks.iter().enumerate().map(part).collect(), 1000);
+        for (metric, (name, ..)) in METRICS.iter().enumerate() {
+            let mut defining = ranks.iter().filter(|rank| rank.metrics.contains(&metric));
+            prop_assert_eq!(profile.metric(name).is_some(), defining.clone().count() > 0);
+            let Some(position) = profile.metric(name) else { continue };
+
+            let having = ranks.iter().flat_map(|it| (0..it.threads).map(|t| it.has(metric, t)));
+            let expected: Vec<_> = having.enumerate().filter(|it| !it.1).map(|it| it.0).collect();
+            prop_assert_eq!(profile.lacking(position).unwrap().iter().collect::<Vec<_>>(), expected);
+            let attributes = &profile.definitions().metrics[position].attributes;
+            let scaled = attributes.iter().filter(|(key, _)| key == marks::SCALED).count();
+            prop_assert_eq!(scaled, usize::from(defining.any(|rank| rank.is_scaled)));
+        }
     }
 }
