@@ -3,12 +3,14 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use tactus_sdk::{Event, EventSet, Host, Location, LocationId, ManifestEntry, Substrate};
+use tactus_sdk::{Event, EventSet, Host, Location, LocationId, ManifestEntry, Process, Substrate};
 
 use crate::measurement::{catch_panic, is_running};
-use crate::warn_job;
+use crate::{foreign, warn_job};
 
 static SUBSTRATES: OnceLock<Vec<Connected>> = OnceLock::new();
+/// Whether any of those wants an event.
+static ANY_LISTENS: AtomicBool = AtomicBool::new(false);
 
 struct Connected {
     substrate: Box<dyn Substrate>,
@@ -34,20 +36,23 @@ fn substrates() -> impl Iterator<Item = &'static Connected> {
     SUBSTRATES.get().into_iter().flatten()
 }
 
-/// Returns the events that any of the substrates wants.
-pub(crate) fn connect(all: Vec<Box<dyn Substrate>>) -> EventSet {
+/// Returns the events that any of the substrates, or of the plugins that it loads, wants.
+pub(crate) fn connect(all: Vec<Box<dyn Substrate>>, process: &Process) -> EventSet {
     let connect = |substrate: Box<dyn Substrate>| {
         let subscriptions = substrate.subscriptions();
         Connected { substrate, subscriptions, failed: false.into() }
     };
     SUBSTRATES.get_or_init(|| all.into_iter().map(connect).collect());
-    substrates().fold(EventSet::NONE, |all, connected| all.union(connected.subscriptions))
+    let wanted = substrates().fold(EventSet::NONE, |all, it| all.union(it.subscriptions));
+    ANY_LISTENS.store(wanted != EventSet::NONE, Relaxed);
+    wanted.union(foreign::load(process))
 }
 
 /// The name and the files of each substrate that will write any.
 pub(crate) fn manifest() -> Vec<(String, Vec<ManifestEntry>)> {
     substrates()
         .filter_map(|connected| connected.call(|it| (it.name().to_owned(), it.manifest())))
+        .chain(foreign::declared_files())
         .filter(|(_, files)| !files.is_empty())
         .collect()
 }
@@ -56,19 +61,32 @@ pub(crate) fn location_created(location: &Location) {
     for connected in substrates() {
         connected.call(|substrate| substrate.location_created(location));
     }
+    foreign::location_created(location);
 }
 
 #[inline(never)]
 pub(crate) fn publish(location: LocationId, time: u64, event: &Event, metrics: &[u64]) {
     // Threads may still run while the substrates write.
     if is_running() {
-        for connected in substrates().filter(|it| it.subscriptions.contains(event.kind())) {
-            connected.call(|substrate| substrate.event(location, time, event, metrics));
+        if ANY_LISTENS.load(Relaxed) {
+            publish_to_linked(location, time, event, metrics);
         }
+        foreign::publish(location, time, event, metrics);
+    }
+}
+
+#[inline(never)]
+fn publish_to_linked(location: LocationId, time: u64, event: &Event, metrics: &[u64]) {
+    for connected in substrates().filter(|it| it.subscriptions.contains(event.kind())) {
+        connected.call(|substrate| substrate.event(location, time, event, metrics));
     }
 }
 
 pub(crate) fn write(host: &dyn Host) {
+    foreign::write(host, || write_linked(host));
+}
+
+fn write_linked(host: &dyn Host) {
     for connected in substrates() {
         if let Some(Err(failure)) = connected.call(|substrate| substrate.write(host)) {
             warn_job(&format!("{}: {failure}", connected.substrate.name()));

@@ -28,6 +28,10 @@ pub(crate) fn region(id: RegionId) -> Option<&'static Region> {
     REGIONS.get(id.0 as usize).map(|region| &**region)
 }
 
+pub(crate) fn region_count() -> u32 {
+    REGIONS.count() as u32
+}
+
 pub(crate) fn counters() -> Vec<Counter> {
     (0..).map_while(|index| COUNTERS.get(index).cloned()).collect()
 }

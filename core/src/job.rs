@@ -12,7 +12,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use tactus_sdk::{Alone, Ipc};
 
 use crate::experiment::{Experiment, MustStop};
-use crate::{measurement, messages, metrics, unrecorded, warn_job};
+use crate::{foreign, measurement, messages, metrics, unrecorded, warn_job};
 
 /// Where launchers put a process's rank. A launcher's own comes before that of the batch system.
 const RANK_VARIABLES: [&str; 10] = [
@@ -75,6 +75,7 @@ pub fn join(ipc: &'static dyn Ipc) {
         measurement::stop_program();
     }
     unrecorded(|| metrics::begin_in_job(ipc));
+    foreign::join(ipc);
 }
 
 /// Every process of the job has reached its end of MPI, so they can all finish together.
@@ -115,24 +116,39 @@ pub(crate) fn rank() -> Option<u32> {
     JOINED.get().map(|ipc| ipc.rank())
 }
 
+/// Collective: where the results go, if anywhere. The directory is made now, if it has not been.
+pub(crate) fn share_directory(
+    ipc: &dyn Ipc,
+    is_required: bool,
+) -> Result<Option<PathBuf>, tactus_sdk::IpcError> {
+    let directory = experiment().filter(|_| ipc.rank() == 0).and_then(|mut experiment| {
+        if is_required {
+            experiment.require();
+        }
+        measurement::catch_panic(|| experiment.locate())?
+    });
+    let path = ipc.broadcast(directory.unwrap_or_default().into_os_string().into_vec())?;
+    Ok((!path.is_empty()).then(|| OsString::from_vec(path).into()))
+}
+
 /// Collective: lets `write` put the results in the experiment directory, and closes that.
 pub(crate) fn finish(write: impl FnOnce(&dyn Ipc, Option<PathBuf>)) {
+    // One thread may be about to `exec` while another exits.
+    static WRITING: Mutex<()> = Mutex::new(());
+    let _writing = WRITING.lock();
     let ipc = JOINED.get().copied().unwrap_or(&Alone);
-    let mut experiment = experiment().filter(|_| ipc.rank() == 0);
-    if experiment.is_some() {
+    if ipc.rank() == 0 {
         messages::speak_for_job();
     }
-    let directory = experiment.as_mut().and_then(|it| measurement::catch_panic(|| it.locate())?);
-    let outcome =
-        ipc.broadcast(directory.unwrap_or_default().into_os_string().into_vec()).and_then(|path| {
-            write(ipc, (!path.is_empty()).then(|| OsString::from_vec(path).into()));
-            // This is also the barrier after which no rank writes to the directory.
-            messages::collect(ipc)
-        });
+    let outcome = share_directory(ipc, false).and_then(|directory| {
+        write(ipc, directory);
+        // This is also the barrier after which no rank writes to the directory.
+        messages::collect(ipc)
+    });
     if let Err(error) = outcome {
         warn_job(&error.to_string());
     }
-    if let Some(experiment) = &mut experiment {
+    if let Some(mut experiment) = experiment().filter(|_| ipc.rank() == 0) {
         experiment.close();
     }
 }

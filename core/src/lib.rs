@@ -8,6 +8,7 @@ mod bus;
 pub mod clock;
 pub mod definitions;
 mod experiment;
+mod foreign;
 pub mod hooks;
 pub mod job;
 mod location;

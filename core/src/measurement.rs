@@ -15,7 +15,8 @@ use tactus_sdk::{
 use crate::experiment::Experiment;
 use crate::thread::{self, Rules};
 use crate::{
-    arch, bus, clock, definitions, job, location, metrics, settings, unrecorded, warn, warn_job,
+    arch, bus, clock, definitions, foreign, job, location, metrics, settings, unrecorded, warn,
+    warn_job,
 };
 
 static RUNNING: AtomicBool = AtomicBool::new(false);
@@ -46,8 +47,9 @@ pub fn start(parts: Parts) {
     clock::start(settings::TIMER.read() == "tsc");
     let process = describe_process();
     let max_depth = settings::MAX_CALLPATH_DEPTH.read();
-    let rules = Rules::new(process.program, max_depth, bus::connect(parts.substrates));
-    STARTED.get_or_init(|| Started { process_id: std::process::id(), process, max_depth });
+    let rules = Rules::new(process.program, max_depth, bus::connect(parts.substrates, &process));
+    let started =
+        STARTED.get_or_init(|| Started { process_id: std::process::id(), process, max_depth });
 
     let mut declarations = settings::with_own(parts.settings, parts.metrics);
     declarations.extend(metrics::load(parts.metrics));
@@ -62,6 +64,7 @@ pub fn start(parts: Parts) {
     if !parts.may_join_job {
         metrics::begin_alone();
     }
+    foreign::begin_program(&started.process, parts.may_join_job);
 }
 
 /// Ends the measurement and writes its results. Collective, if the process has joined a job.
@@ -91,7 +94,7 @@ pub fn finish() -> bool {
 }
 
 /// Writes the results of a process that has joined no job, and goes on measuring. Later results
-/// replace them.
+/// replace them, but substrate plugins end here.
 pub fn write_so_far() {
     if let Some(started) = STARTED.get().filter(|_| is_running()) {
         write_results(started);
@@ -105,6 +108,7 @@ fn write_results(started: &Started) {
 fn hand_to_substrates(started: &Started) {
     // Taken before any waiting for other ranks, which is no part of the program's time.
     let snapshot = location::snapshot();
+    catch_panic(foreign::end_program);
     warn_of_depth(started.max_depth);
     let mut process = started.process.clone();
     if let Some(rank) = job::rank() {

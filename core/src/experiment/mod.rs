@@ -70,6 +70,13 @@ impl Experiment {
         Ok(())
     }
 
+    /// A plugin needs the directory, even if nothing else does.
+    pub fn require(&mut self) {
+        if matches!(self.stage, Stage::Absent) {
+            self.stage = Stage::Planned;
+        }
+    }
+
     /// Removes a directory that was made before the process learnt that it is not the first rank.
     pub fn discard(&mut self) {
         if let Stage::Open(directory) = std::mem::replace(&mut self.stage, Stage::Absent) {
