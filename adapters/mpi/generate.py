@@ -99,6 +99,14 @@ SPECIAL = {
     "Cancel": "Cancel",
 }
 
+# The calls that make a communicator, each with the one whose members all call it, if there is one.
+CONSTRUCTORS = {
+    "Comm_(create_group|create_from_group|join)|Intercomm_create.*": "",
+    "Comm_(create|i?dup.*|split.*|accept|connect|spawn.*)|Cart_sub": "comm",
+    "(Cart|Graph|Dist_graph)_create.*": "comm_old",
+    "Intercomm_merge": "intercomm",
+}
+
 # These get a handler of their own, compiled with their row as a constant.
 FREQUENT = (
     "Send|Recv|Isend|Irecv|Sendrecv|Iprobe|Wait(all|any)?|Test(all|any)?"
@@ -242,6 +250,42 @@ class Function:
             return f"OtherRequest({self.mode()})"
         return "Plain"
 
+    def role(self) -> str:
+        """What the call's events need to know beyond its semantics."""
+        if re.fullmatch(MESSAGES, self.stem):
+            origin = self.need("comm", "message")
+            variant = "Communicator" if origin.name == "comm" else "Matched"
+            send = self.position("sendtag", "tag") if self.find("dest") else None
+            receive = self.position("recvtag", "tag") if self.find("source") else None
+            return (
+                f"Message(Envelope {{ origin: Origin::{variant}({origin.position}), "
+                f"send_tag: {option(send)}, receive_tag: {option(receive)} }})"
+            )
+        if self.stem == "Mprobe":
+            return (
+                f"Probe(Probe {{ source: {self.need('source').position}, "
+                f"communicator: {self.need('comm').position}, "
+                f"flag: {option(self.position('flag'))}, "
+                f"message: {self.need('message').position} }})"
+            )
+        pattern = look_up(PATTERNS, self.stem)
+        if self.stem == "Barrier" or pattern not in (None, "Neighbors"):
+            kind = self.stem.title().replace("_", "").replace("Bcast", "Broadcast")
+            return (
+                f"Collective(Gathering {{ kind: CollectiveKind::{kind}, "
+                f"communicator: {self.need('comm').position} }})"
+            )
+        handles = [it for it in self.parameters if it.c_type == "MPI_Comm"]
+        output = next((it.position for it in handles if it.is_output), None)
+        if self.name in ("Comm_free", "Comm_disconnect"):
+            return f"Destructor({output})"
+        if (name := look_up(CONSTRUCTORS, self.name)) is not None:
+            parent = self.need(name).position if name else None
+            return f"Constructor(Constructor {{ parent: {option(parent)}, new: {output} }})"
+        if output is not None and self.name != "Comm_get_parent":
+            sys.exit(f"MPI_{self.name} is missing from CONSTRUCTORS")
+        return "None"
+
     def row(self, index: int) -> str:
         """The function's line in the table."""
         groups = look_up(GROUPS, self.stem) or sys.exit(
@@ -252,7 +296,7 @@ class Function:
         )
         return (
             f"    {index} MPI_{self.name} PMPI_{self.name}: {handler}, {len(self.parameters)}, "
-            f"{groups}, {look_up(KINDS, self.stem)}, {self.semantics()};\n"
+            f"{groups}, {look_up(KINDS, self.stem)}, {self.semantics()}, Role::{self.role()};\n"
         )
 
 
@@ -288,7 +332,7 @@ def source() -> str:
     return (
         "//! Written by `generate.py`: change that, not this.\n"
         "//!\n"
-        "//! A row has a function's index, names, handler, arity, groups, kind and semantics.\n\n"
+        "//! A row has a function's index, names, handler, arity, groups, kind, semantics and role.\n\n"
         f"crate::function::table! {{\n{rows}}}\n"
     )
 

@@ -97,6 +97,23 @@ impl<'a> Arguments<'a> {
         unsafe { self.library.abi.handle_at(self.word(position) as *const u8, index) }
     }
 
+    /// What a pointer that MPI has not checked yet points to.
+    pub fn handle_behind(self, position: Position) -> Option<Handle> {
+        (self.word(position) != 0).then(|| self.handle_at(position, 0))
+    }
+
+    /// Whether a message's count is not negative, and its datatype is not null.
+    pub fn looks_valid(self, payload: Payload) -> bool {
+        let is_counted = match payload.count {
+            Count::Int(position) => self.int(position) >= 0,
+            Count::Large(position) => self.word(position) as i64 >= 0,
+            Count::Ints(_) | Count::Larges(_) => false,
+        };
+        let nulls = [Handle(0), self.library.handles.datatype_null];
+        is_counted
+            && matches!(payload.datatype, Datatype::Type(it) if !nulls.contains(&self.handle(it)))
+    }
+
     #[inline(always)]
     pub fn is_in_place(self, payload: Payload) -> bool {
         self.word(payload.address) == self.library.abi.in_place

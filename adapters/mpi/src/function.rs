@@ -50,6 +50,17 @@ pub enum Mode {
     Persistent(Position),
 }
 
+impl Semantics {
+    pub fn mode(&self) -> Mode {
+        match *self {
+            Self::Message(Message { mode, .. })
+            | Self::Collective(Collective { mode, .. })
+            | Self::OtherRequest(mode) => mode,
+            _ => Mode::Blocking,
+        }
+    }
+}
+
 impl Function {
     /// `MPI_Send`.
     pub fn name(&self) -> &'static str {
@@ -67,13 +78,15 @@ impl Function {
     }
 }
 
-/// Defines `FUNCTIONS`, and exports both names of each: `MPI_*` with twice its index, and `PMPI_*`
-/// with the next number.
+/// Defines `FUNCTIONS` and their `ROLES`, and exports both names of each: `MPI_*` with twice its
+/// index, and `PMPI_*` with the next number.
 macro_rules! table {
     ($($index:literal $name:ident $profiling:ident:
-        $handler:path, $arity:literal, $groups:expr, $kind:ident, $semantics:expr;)*) => {
+        $handler:path, $arity:literal, $groups:expr, $kind:ident, $semantics:expr, $role:expr;)*) => {
+        use tactus_sdk::CollectiveKind;
         use $crate::arguments::{Count::*, Datatype::*, Payload};
         use $crate::bytes::{Collective, Half, Message, Pattern};
+        use $crate::events::{Constructor, Envelope, Gathering, Origin, Probe, Role};
         use $crate::function::{Function, Mode::*, Semantics::*};
         use $crate::groups::*;
         use $crate::requests::{Completion, Requests::*, Which::*};
@@ -88,6 +101,8 @@ macro_rules! table {
             kind: tactus_sdk::RegionKind::$kind,
             semantics: $semantics,
         }),*];
+
+        pub static ROLES: [Role; COUNT] = [$($role),*];
 
         $(
             tactus_core::interpose!($handler, 2 * $index => $name);

@@ -19,6 +19,8 @@ pub const TOPO: Groups = 1 << 10;
 pub const TYPE: Groups = 1 << 11;
 /// Waits and tests. They are on with any group that makes requests.
 pub const REQUEST: Groups = 1 << 12;
+/// No calls, but the events of the requests that a wait or a test leaves open.
+pub const XREQTEST: Groups = 1 << 13;
 
 static ENABLED: AtomicU16 = AtomicU16::new(0);
 
@@ -45,6 +47,7 @@ fn named(name: &str) -> Groups {
         "spawn" => SPAWN,
         "topo" => TOPO | REQUEST,
         "type" => TYPE,
+        "xreqtest" => XREQTEST,
         _ => 0,
     }
 }

@@ -19,8 +19,8 @@ static REGIONS: [OnceLock<RegionId>; COUNT] = [const { OnceLock::new() }; COUNT]
 /// A call, and the function that it is meant for.
 pub struct Invocation<'a> {
     call: &'a mut Call,
-    index: usize,
-    function: &'static Function,
+    pub index: usize,
+    pub function: &'static Function,
     pub real: NonNull<c_void>,
 }
 
@@ -68,10 +68,16 @@ impl<'a> Invocation<'a> {
         room
     }
 
+    /// Whether the function's groups are on.
+    #[inline(always)]
+    pub fn is_enabled(&self) -> bool {
+        groups::are_enabled(self.function.groups)
+    }
+
     /// Enters the function's region, if its groups are on and the thread can record.
     #[inline(always)]
     pub fn enter(&self) -> Option<Visit> {
-        if !groups::are_enabled(self.function.groups) {
+        if !self.is_enabled() {
             return None;
         }
         enter(self.function, &REGIONS[self.index], self.call.stack_pointer())

@@ -7,6 +7,7 @@ mod abi;
 mod arguments;
 mod bindings;
 mod bytes;
+mod events;
 mod function;
 mod generated;
 mod groups;

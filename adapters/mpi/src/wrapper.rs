@@ -11,12 +11,13 @@ use crate::function::{Function, Semantics};
 use crate::generated::{COUNT, FUNCTIONS};
 use crate::invocation::Invocation;
 use crate::library::{Library, SUCCESS};
-use crate::{bindings, guard, lifecycle, requests};
+use crate::{bindings, events, guard, lifecycle, requests};
 
 /// An error class in every interface: `MPI_ERR_OTHER`, or `MPI_ERR_INTERN` in MPICH's.
 pub const FAILURE: c_int = 16;
 
 /// What stands behind one exported name.
+#[derive(Clone, Copy)]
 struct Target {
     real: NonNull<c_void>,
     library: Option<&'static Library>,
@@ -30,6 +31,8 @@ unsafe impl Send for Target {}
 unsafe impl Sync for Target {}
 
 static TARGETS: [OnceLock<Target>; 2 * COUNT] = [const { OnceLock::new() }; 2 * COUNT];
+/// Those whose calls have no events to announce. The others miss here, which costs these nothing.
+static SILENT: [OnceLock<Target>; 2 * COUNT] = [const { OnceLock::new() }; 2 * COUNT];
 
 /// # Safety
 /// The call is to the export with this number, as `table!` gives it.
@@ -54,10 +57,44 @@ pub unsafe extern "C-unwind" fn handle_one<const INDEX: usize>(
 
 #[inline(always)]
 unsafe fn wrap(index: usize, function: &'static Function, export: usize, call: &mut Call) -> usize {
+    // SAFETY: all belong to the export.
+    unsafe {
+        match SILENT[export].get() {
+            Some(target) => dispatch::<false>(index, function, target, call),
+            None => wrap_slowly(export, call),
+        }
+    }
+}
+
+/// For a function's first call, and for all its calls if a substrate hears their events.
+#[cold]
+#[inline(never)]
+unsafe fn wrap_slowly(export: usize, call: &mut Call) -> usize {
+    let (index, function) = (export / 2, &FUNCTIONS[export / 2]);
     let Some(target) = TARGETS[export].get().or_else(|| find_target(export)) else {
         // SAFETY: the call is to this function.
         return unsafe { answer_without_mpi(function, call) } as usize;
     };
+    let is_heard = if events::concern(index) { events::are_heard() } else { Some(false) };
+    if is_heard == Some(false) {
+        unrecorded(|| SILENT[export].get_or_init(|| *target));
+    }
+    // SAFETY: all belong to the export.
+    unsafe {
+        match is_heard {
+            Some(true) => dispatch::<true>(index, function, target, call),
+            _ => dispatch::<false>(index, function, target, call),
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn dispatch<const HEARD: bool>(
+    index: usize,
+    function: &'static Function,
+    target: &Target,
+    call: &mut Call,
+) -> usize {
     let is_from = |code: &Range<usize>| code.contains(&call.return_address());
     let is_programs = !guard::is_nested(call)
         && !target.foreign_callers.is_some_and(|callers| callers.iter().any(is_from));
@@ -66,9 +103,12 @@ unsafe fn wrap(index: usize, function: &'static Function, export: usize, call: &
     let mut invocation = unsafe { Invocation::new(call, index, function, target.real) };
     let code = match (target.library, &function.semantics) {
         (Some(library), Semantics::Finalize) => {
-            lifecycle::finalize(&invocation, library, is_programs)
+            lifecycle::finalize::<HEARD>(&invocation, library, is_programs)
         }
         (Some(library), semantics) if !is_programs => {
+            if HEARD {
+                events::note_nested(&invocation, library);
+            }
             run_unrecorded(semantics, &invocation, library)
         }
         (None, _) if !is_programs => invocation.forward(),
@@ -76,7 +116,7 @@ unsafe fn wrap(index: usize, function: &'static Function, export: usize, call: &
             let mark = guard::Mark::default();
             let _guard = guard::hold(&mark, invocation.call());
             match library {
-                Some(library) => run(semantics, &mut invocation, library),
+                Some(library) => run::<HEARD>(semantics, &mut invocation, library),
                 None => time(invocation),
             }
         }
@@ -85,16 +125,22 @@ unsafe fn wrap(index: usize, function: &'static Function, export: usize, call: &
 }
 
 #[inline(always)]
-fn run(semantics: &Semantics, invocation: &mut Invocation, library: &'static Library) -> c_int {
+fn run<const HEARD: bool>(
+    semantics: &Semantics,
+    invocation: &mut Invocation,
+    library: &'static Library,
+) -> c_int {
     match semantics {
-        Semantics::Plain => invocation.record_as(|| invocation.forward()),
-        Semantics::Message(message) => message.run(invocation, library),
-        Semantics::Collective(collective) => collective.run(invocation, library),
-        Semantics::OtherRequest(mode) => requests::create(invocation, library, *mode),
-        Semantics::Start(requests) => requests::start(invocation, library, *requests),
-        Semantics::Completion(completion) => completion.run(invocation, library),
-        Semantics::FreeRequest => requests::free(invocation, library),
-        Semantics::Init => invocation.record_as(|| lifecycle::init(invocation, library)),
+        Semantics::Plain => invocation.record_as(|| events::forward::<HEARD>(invocation, library)),
+        Semantics::Message(message) => message.run::<HEARD>(invocation, library),
+        Semantics::Collective(collective) => collective.run::<HEARD>(invocation, library),
+        Semantics::OtherRequest(mode) => requests::create::<HEARD>(invocation, library, *mode),
+        Semantics::Start(requests) => requests::start::<HEARD>(invocation, library, *requests),
+        Semantics::Completion(completion) => completion.run::<HEARD>(invocation, library),
+        Semantics::FreeRequest => requests::free::<HEARD>(invocation, library),
+        Semantics::Init => invocation.record_as(|| {
+            events::init::<HEARD>(invocation, library, || lifecycle::init(invocation, library))
+        }),
         Semantics::SetAttribute => {
             invocation.record_as(|| lifecycle::set_attribute(invocation, library))
         }

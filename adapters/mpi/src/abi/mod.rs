@@ -20,6 +20,8 @@ pub enum Predefined {
 pub struct Handles<H> {
     pub comm_world: H,
     pub comm_self: H,
+    pub comm_null: H,
+    pub datatype_null: H,
     pub byte: H,
     pub bitwise_and: H,
     pub errors_return: H,
@@ -32,7 +34,9 @@ pub struct Abi {
     /// Whether a handle is as wide as a pointer, rather than an `int`.
     pub has_wide_handles: bool,
     pub status_size: usize,
-    /// The offset of `MPI_ERROR` in a status.
+    /// The offsets of `MPI_SOURCE`, `MPI_TAG` and `MPI_ERROR` in a status.
+    pub status_source: usize,
+    pub status_tag: usize,
     pub status_error: usize,
     /// `MPI_STATUS_IGNORE`, and `MPI_STATUSES_IGNORE`.
     pub status_ignore: usize,
@@ -50,12 +54,16 @@ pub static OPEN_MPI: Abi = Abi {
     handles: Handles {
         comm_world: Predefined::AddressOf(c"ompi_mpi_comm_world"),
         comm_self: Predefined::AddressOf(c"ompi_mpi_comm_self"),
+        comm_null: Predefined::AddressOf(c"ompi_mpi_comm_null"),
+        datatype_null: Predefined::AddressOf(c"ompi_mpi_datatype_null"),
         byte: Predefined::AddressOf(c"ompi_mpi_byte"),
         bitwise_and: Predefined::AddressOf(c"ompi_mpi_op_band"),
         errors_return: Predefined::AddressOf(c"ompi_mpi_errors_return"),
     },
     has_wide_handles: true,
     status_size: 24,
+    status_source: 0,
+    status_tag: 4,
     status_error: 8,
     status_ignore: 0,
     in_place: 1,
@@ -73,12 +81,16 @@ pub static MPICH: Abi = Abi {
     handles: Handles {
         comm_world: Predefined::Number(0x4400_0000),
         comm_self: Predefined::Number(0x4400_0001),
+        comm_null: Predefined::Number(0x0400_0000),
+        datatype_null: Predefined::Number(0x0c00_0000),
         byte: Predefined::Number(0x4c00_010d),
         bitwise_and: Predefined::Number(0x5800_0006),
         errors_return: Predefined::Number(0x5400_0001),
     },
     has_wide_handles: false,
     status_size: 20,
+    status_source: 8,
+    status_tag: 12,
     status_error: 16,
     status_ignore: 1,
     in_place: usize::MAX,
@@ -96,12 +108,16 @@ pub static STANDARD: Abi = Abi {
     handles: Handles {
         comm_world: Predefined::Number(0x101),
         comm_self: Predefined::Number(0x102),
+        comm_null: Predefined::Number(0x100),
+        datatype_null: Predefined::Number(0x200),
         byte: Predefined::Number(0x247),
         bitwise_and: Predefined::Number(0x28),
         errors_return: Predefined::Number(0x143),
     },
     has_wide_handles: true,
     status_size: 32,
+    status_source: 0,
+    status_tag: 4,
     status_error: 8,
     status_ignore: 0,
     in_place: 1,
@@ -119,6 +135,8 @@ impl<H: Copy> Handles<H> {
         Some(Handles {
             comm_world: map(self.comm_world)?,
             comm_self: map(self.comm_self)?,
+            comm_null: map(self.comm_null)?,
+            datatype_null: map(self.datatype_null)?,
             byte: map(self.byte)?,
             bitwise_and: map(self.bitwise_and)?,
             errors_return: map(self.errors_return)?,
@@ -127,7 +145,7 @@ impl<H: Copy> Handles<H> {
 }
 
 /// A communicator, datatype, request or other object of MPI's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
 pub struct Handle(pub usize);
 

@@ -15,11 +15,15 @@ fn claims(abi: &Abi) -> Vec<String> {
     let mut claims = vec![
         handle("MPI_COMM_WORLD", abi.handles.comm_world),
         handle("MPI_COMM_SELF", abi.handles.comm_self),
+        handle("MPI_COMM_NULL", abi.handles.comm_null),
+        handle("MPI_DATATYPE_NULL", abi.handles.datatype_null),
         handle("MPI_BYTE", abi.handles.byte),
         handle("MPI_BAND", abi.handles.bitwise_and),
         handle("MPI_ERRORS_RETURN", abi.handles.errors_return),
         format!("sizeof(MPI_Status) == {}", abi.status_size),
         format!("sizeof(MPI_Status) <= {MAX_STATUS_SIZE}"),
+        format!("offsetof(MPI_Status, MPI_SOURCE) == {}", abi.status_source),
+        format!("offsetof(MPI_Status, MPI_TAG) == {}", abi.status_tag),
         format!("offsetof(MPI_Status, MPI_ERROR) == {}", abi.status_error),
         format!("(size_t)MPI_STATUS_IGNORE == {}u", abi.status_ignore),
         format!("(size_t)MPI_STATUSES_IGNORE == {}u", abi.status_ignore),
@@ -31,6 +35,7 @@ fn claims(abi: &Abi) -> Vec<String> {
         format!("MPI_GRAPH == {}", abi.graph),
         format!("MPI_ERR_IN_STATUS == {}", abi.err_in_status),
         format!("MPI_ERR_PENDING == {}", abi.err_pending),
+        "MPI_ANY_SOURCE < 0 && MPI_ANY_TAG < 0".into(),
         "MPI_SUCCESS == 0 && MPI_UNDEFINED < 0 && sizeof(MPI_Count) == 8".into(),
     ];
     let handle_size = if abi.has_wide_handles { size_of::<usize>() } else { 4 };

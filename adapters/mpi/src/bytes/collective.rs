@@ -6,6 +6,7 @@ use std::ffi::c_int;
 use super::Volume;
 use crate::abi::Handle;
 use crate::arguments::{Arguments, Payload, Position};
+use crate::events;
 use crate::function::Mode;
 use crate::invocation::Invocation;
 use crate::library::{Library, SUCCESS};
@@ -38,9 +39,13 @@ pub enum Pattern {
 
 impl Collective {
     #[inline(always)]
-    pub fn run(&self, invocation: &Invocation, library: &'static Library) -> c_int {
+    pub fn run<const HEARD: bool>(
+        &self,
+        invocation: &Invocation,
+        library: &'static Library,
+    ) -> c_int {
         let visit = invocation.enter();
-        let code = invocation.forward();
+        let code = events::forward::<HEARD>(invocation, library);
         let arguments = invocation.arguments(library);
         let mut operation = Operation::NONE;
         if visit.is_some() && code == SUCCESS {
@@ -50,7 +55,7 @@ impl Collective {
     }
 
     #[inline(always)]
-    fn volume(&self, arguments: Arguments) -> Volume {
+    pub fn volume(&self, arguments: Arguments) -> Volume {
         let Self { send, receive, .. } = *self;
         let member = Member::new(arguments, arguments.handle(self.communicator));
         let root = self.root.map_or(0, |root| arguments.int(root));

@@ -7,6 +7,7 @@ use std::mem::MaybeUninit;
 use super::Volume;
 use crate::abi::MAX_STATUS_SIZE;
 use crate::arguments::{Arguments, Payload, Position};
+use crate::events;
 use crate::function::Mode;
 use crate::invocation::Invocation;
 use crate::library::{Library, SUCCESS, Status};
@@ -27,9 +28,9 @@ pub struct Message {
 /// The sending or the receiving part of a call.
 #[derive(Clone, Copy)]
 pub struct Half {
-    payload: Payload,
+    pub payload: Payload,
     /// The receive of a matched message has none.
-    peer: Option<Position>,
+    pub peer: Option<Position>,
 }
 
 impl Half {
@@ -38,21 +39,25 @@ impl Half {
     }
 
     #[inline(always)]
-    fn takes_place(&self, arguments: Arguments) -> bool {
+    pub fn takes_place(&self, arguments: Arguments) -> bool {
         self.peer.is_none_or(|peer| arguments.int(peer) != arguments.library.abi.proc_null)
     }
 }
 
 impl Message {
     #[inline(always)]
-    pub fn run(&self, invocation: &mut Invocation, library: &'static Library) -> c_int {
+    pub fn run<const HEARD: bool>(
+        &self,
+        invocation: &mut Invocation,
+        library: &'static Library,
+    ) -> c_int {
         let mut own_status = MaybeUninit::<[u64; MAX_STATUS_SIZE / 8]>::uninit();
         let room = own_status.as_mut_ptr().cast();
         // SAFETY: there is room for the call's one status, until it has returned.
         let status =
             self.status.map(|it| unsafe { invocation.require_statuses(library, it, room) });
         let visit = invocation.enter();
-        let code = invocation.forward();
+        let code = events::forward::<HEARD>(invocation, library);
         let arguments = invocation.arguments(library);
         let is_counted = visit.is_some() && code == SUCCESS;
         let mut operation = if is_counted { self.operation(arguments) } else { Operation::NONE };
@@ -63,6 +68,13 @@ impl Message {
         requests::leave_with(visit, code, arguments, self.mode, operation)
     }
 
+    /// MPICH leaves an earlier message in the status of `MPI_Isendrecv`, so the arguments of its
+    /// receive have to do.
+    #[inline(always)]
+    pub fn lacks_status(&self, library: &Library) -> bool {
+        self.send.is_some() && self.status.is_none() && !library.is_open_mpi()
+    }
+
     #[inline(always)]
     fn operation(&self, arguments: Arguments) -> Operation {
         let send = self.send.as_ref().filter(|half| half.takes_place(arguments));
@@ -71,10 +83,7 @@ impl Message {
         if let Some(partitions) = self.partitions {
             sent = sent.saturating_mul(arguments.int(partitions) as u64);
         }
-        // MPICH leaves an earlier message's length in the status of `MPI_Isendrecv`, so
-        // the buffer's size has to do.
-        let is_exchange = self.send.is_some() && self.status.is_none();
-        let posted = receive.filter(|_| is_exchange && !arguments.library.is_open_mpi());
+        let posted = receive.filter(|_| self.lacks_status(arguments.library));
         let received = posted.map_or(0, |half| arguments.bytes_for(half.payload, 0));
         Operation {
             sent_at_start: sent,

@@ -1,7 +1,8 @@
 //! Questions to MPI about the arguments of a call.
 //!
-//! All are local and brief. Ask only after the call has succeeded, and only about arguments that
-//! were significant in it: anything else could raise an error that the program did not have.
+//! All are local and brief. Ask only about arguments that are significant in the call, and only when
+//! it has succeeded or they are checked: anything else could raise an error that the program did
+//! not have.
 
 use std::ffi::c_int;
 
@@ -50,6 +51,14 @@ impl Library {
     #[inline(always)]
     pub fn was_cancelled(&self, status: Status) -> bool {
         answer(|flag| unsafe { (self.calls.test_cancelled)(status.0, flag) }) != 0
+    }
+
+    pub fn source_in(&self, status: Status) -> c_int {
+        unsafe { status.0.add(self.abi.status_source).cast::<c_int>().read() }
+    }
+
+    pub fn tag_in(&self, status: Status) -> c_int {
+        unsafe { status.0.add(self.abi.status_tag).cast::<c_int>().read() }
     }
 
     /// The class of the error in a status, which is set only after `MPI_ERR_IN_STATUS`.

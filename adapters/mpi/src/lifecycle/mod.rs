@@ -16,7 +16,7 @@ use tactus_core::{job, unrecorded, warn};
 
 use crate::invocation::Invocation;
 use crate::library::{Library, SUCCESS};
-use crate::{bytes, guard, requests};
+use crate::{bytes, events, guard, requests};
 pub use attributes::{delete_attribute, set_attribute};
 use channel::Channel;
 
@@ -68,12 +68,17 @@ fn join(library: &'static Library) -> Option<&'static Channel> {
 
 /// `MPI_Finalize`. It is put off even when it comes from inside another call, as from an error
 /// handler, because the other ranks will wait for this one.
-pub fn finalize(invocation: &Invocation, library: &'static Library, is_programs: bool) -> c_int {
+pub fn finalize<const HEARD: bool>(
+    invocation: &Invocation,
+    library: &'static Library,
+    is_programs: bool,
+) -> c_int {
     let finalize = || {
         if INITIALIZED_BY.load(SeqCst) == std::process::id() && !IS_ENDING.swap(true, SeqCst) {
             // Without the guard: what the callbacks do is the program's own work.
             run_callbacks(library);
-            unrecorded(|| put_off(invocation.real, library));
+            let wait = || unrecorded(|| put_off(invocation.real, library));
+            if HEARD && is_programs { events::finalize(invocation, library, wait) } else { wait() }
         }
         // Nor may a second call, or one in a forked child, end the MPI that the merge needs.
         if PUT_OFF.load(SeqCst).is_null() {

@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use tactus_core::{Thread, Visit};
+use tactus_core::{Thread, Visit, unrecorded};
 
 use super::Requests;
 use super::room::Room;
@@ -10,6 +10,8 @@ use super::shared::{latest, with_open};
 use super::table::Stamp;
 use crate::abi::Handle;
 use crate::arguments::{Arguments, Position};
+use crate::events::pending;
+use crate::groups;
 use crate::invocation::{Invocation, leave};
 use crate::library::{Library, SUCCESS, Status};
 
@@ -55,10 +57,15 @@ struct Report<'a> {
 
 impl Completion {
     #[inline(always)]
-    pub fn run(&self, invocation: &mut Invocation, library: &'static Library) -> c_int {
+    pub fn run<const HEARD: bool>(
+        &self,
+        invocation: &mut Invocation,
+        library: &'static Library,
+    ) -> c_int {
         let room = Room::new(self.requests.len(invocation.arguments(library)));
         let handles = room.remember(self.requests, invocation.arguments(library));
         let latest = latest();
+        let latest_heard = HEARD.then(pending::latest);
         // SAFETY: the call fills no more statuses than it has requests, or one.
         let statuses =
             unsafe { invocation.require_statuses(library, self.statuses, room.statuses()) };
@@ -68,6 +75,9 @@ impl Completion {
         let arguments = invocation.arguments(library);
         let releases = self.releases;
         let report = Report { handles, latest, count: 0, indices: None, statuses, releases };
+        if let Some(latest) = latest_heard {
+            self.announce(arguments, report, code, latest);
+        }
         if code == SUCCESS {
             let report = self.read(arguments, report, false);
             leave(visit, move |thread| report.record(thread, library, false));
@@ -93,12 +103,46 @@ impl Completion {
         Report { count, indices: indices.map(|it| arguments.word(it) as *const c_int), ..empty }
     }
 
+    /// Whether a call that has failed tells of each request in its status.
+    fn has_errors_in_statuses(&self, library: &Library, code: c_int) -> bool {
+        matches!(self.requests, Requests::Many { .. })
+            && !matches!(self.which, Which::Any { .. })
+            && library.error_class(code) == library.abi.err_in_status
+    }
+
+    fn announce(&self, arguments: Arguments, empty: Report, code: c_int, latest: pending::Stamp) {
+        let (library, failed) = (arguments.library, code != SUCCESS);
+        let ticket = |index| self.requests.ticket(arguments, index, empty.handles[index]);
+        let end = |index, status| {
+            pending::complete(library, ticket(index), latest, status, self.releases)
+        };
+        let all = 0..empty.handles.len();
+        if failed && !self.has_errors_in_statuses(library, code) {
+            let is_gone = |&index: &_| self.requests.get(arguments, index) != empty.handles[index];
+            return all.filter(is_gone).for_each(|index| end(index, None));
+        }
+        let report = self.read(arguments, empty, failed);
+        let ended = (0..report.count).filter_map(|place| report.outcome(place, library, failed));
+        let ended =
+            ended.map(|(index, _, status, error)| (index, (error == SUCCESS).then_some(status)));
+        if !groups::are_enabled(groups::XREQTEST) {
+            return ended.for_each(|(index, status)| end(index, status));
+        }
+        let mut outcomes = unrecorded(|| vec![None; all.len()]);
+        ended.for_each(|(index, status)| outcomes[index] = Some(status));
+        for (index, &outcome) in outcomes.iter().enumerate() {
+            match outcome {
+                Some(status) => end(index, status),
+                None => pending::tested(ticket(index), latest),
+            }
+        }
+        unrecorded(|| drop(outcomes));
+    }
+
     #[cold]
     fn fail(&self, visit: Option<Visit>, arguments: Arguments, report: Report, code: c_int) {
-        let has_statuses = matches!(self.requests, Requests::Many { .. })
-            && !matches!(self.which, Which::Any { .. });
         let library = arguments.library;
-        if has_statuses && library.error_class(code) == library.abi.err_in_status {
+        if self.has_errors_in_statuses(library, code) {
             let report = self.read(arguments, report, true);
             return leave(visit, |thread| report.record(thread, library, true));
         }
@@ -113,21 +157,32 @@ impl Completion {
 }
 
 impl Report<'_> {
+    /// The index, handle, status and error class of one of its requests, if that has completed.
+    #[inline(always)]
+    fn outcome(
+        self,
+        place: usize,
+        library: &Library,
+        has_errors: bool,
+    ) -> Option<(usize, Handle, Status, c_int)> {
+        // SAFETY: the call has given a status, and any index, for each request of the report.
+        let (index, status) = unsafe {
+            (
+                self.indices.map_or(place, |indices| indices.add(place).read() as usize),
+                Status::new(self.statuses.add(place * library.abi.status_size)),
+            )
+        };
+        let &handle = self.handles.get(index)?;
+        let error = if has_errors { library.error_in(status) } else { SUCCESS };
+        (!has_errors || error != library.abi.err_pending).then_some((index, handle, status, error))
+    }
+
     #[inline(always)]
     fn record(self, thread: &mut Thread, library: &Library, has_errors: bool) {
         for place in 0..self.count {
-            // SAFETY: the call has given a status, and any index, for each request of the report.
-            let (index, status) = unsafe {
-                (
-                    self.indices.map_or(place, |indices| indices.add(place).read() as usize),
-                    Status::new(self.statuses.add(place * library.abi.status_size)),
-                )
-            };
-            let Some(&handle) = self.handles.get(index) else { continue };
-            let error = if has_errors { library.error_in(status) } else { SUCCESS };
-            if has_errors && error == library.abi.err_pending {
+            let Some((_, handle, status, error)) = self.outcome(place, library, has_errors) else {
                 continue;
-            }
+            };
             let mut ended = None;
             with_open(|open| {
                 open.table.update(handle, self.latest, |request| {

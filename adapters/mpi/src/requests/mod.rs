@@ -13,6 +13,7 @@ use tactus_core::{Thread, Visit};
 use crate::abi::Handle;
 use crate::arguments::{Arguments, Position};
 use crate::bytes::Volume;
+use crate::events::{self, pending, pending::Ticket};
 use crate::function::Mode;
 use crate::invocation::{Invocation, leave};
 use crate::library::{Library, SUCCESS, Status};
@@ -44,7 +45,7 @@ impl Operation {
     fn volume_at_end(&self, library: &Library, status: Status) -> Volume {
         if !self.reads_status {
             self.at_end
-        } else if MAY_BE_CANCELLED.load(Relaxed) && library.was_cancelled(status) {
+        } else if was_cancelled(library, status) {
             Volume::default()
         } else {
             Volume { received: library.bytes_in(status), ..self.at_end }
@@ -90,6 +91,16 @@ impl Requests {
             Self::Copied(position) => arguments.handle(position),
         }
     }
+
+    /// One of them, which had this handle before the call.
+    fn ticket(self, arguments: Arguments, index: usize, handle: Handle) -> Ticket {
+        let width = if arguments.library.abi.has_wide_handles { size_of::<usize>() } else { 4 };
+        let place = match self {
+            Self::One(array) | Self::Many { array, .. } => arguments.word(array) + index * width,
+            Self::Copied(_) => 0,
+        };
+        Ticket { handle, place }
+    }
 }
 
 /// Ends the visit of a call that begins an operation: records what is due, keeps the rest for later,
@@ -133,21 +144,33 @@ pub fn leave_with(
 }
 
 /// A call that makes a request, but has no bytes to count.
-pub fn create(invocation: &Invocation, library: &'static Library, mode: Mode) -> c_int {
+pub fn create<const HEARD: bool>(
+    invocation: &Invocation,
+    library: &'static Library,
+    mode: Mode,
+) -> c_int {
     let visit = invocation.enter();
-    let code = invocation.forward();
+    let code = events::forward::<HEARD>(invocation, library);
     leave_with(visit, code, invocation.arguments(library), mode, Operation::NONE)
 }
 
 /// `MPI_Start` and `MPI_Startall`.
-pub fn start(invocation: &Invocation, library: &'static Library, requests: Requests) -> c_int {
+pub fn start<const HEARD: bool>(
+    invocation: &Invocation,
+    library: &'static Library,
+    requests: Requests,
+) -> c_int {
     let arguments = invocation.arguments(library);
     let latest = latest();
     let room = room::Room::new(requests.len(arguments));
     // Open MPI gives a request a new handle if MPI still has a use for the old one.
     let before = room.remember(requests, arguments);
     let visit = invocation.enter();
-    let code = invocation.forward();
+    let code = if HEARD {
+        start_aloud(invocation, arguments, requests, before)
+    } else {
+        invocation.forward()
+    };
     leave(visit, |thread| {
         if code != SUCCESS {
             return;
@@ -172,19 +195,45 @@ pub fn start(invocation: &Invocation, library: &'static Library, requests: Reque
     code
 }
 
+fn start_aloud(
+    invocation: &Invocation,
+    arguments: Arguments,
+    requests: Requests,
+    before: &[Handle],
+) -> c_int {
+    let latest = pending::latest();
+    let ticket = |index| requests.ticket(arguments, index, before[index]);
+    (0..before.len()).for_each(|index| pending::start(ticket(index), latest));
+    let code = invocation.forward();
+    for index in 0..before.len() {
+        let now = (code == SUCCESS).then(|| requests.get(arguments, index));
+        pending::started(ticket(index), latest, now);
+    }
+    code
+}
+
 /// `MPI_Request_free`. What an unfinished receive gets is never known.
-pub fn free(invocation: &Invocation, library: &'static Library) -> c_int {
+pub fn free<const HEARD: bool>(invocation: &Invocation, library: &'static Library) -> c_int {
     let (requests, arguments) = (Requests::One(0), invocation.arguments(library));
     let handle = (requests.len(arguments) == 1).then(|| requests.get(arguments, 0));
     let latest = latest();
+    let latest_heard = HEARD.then(pending::latest);
     let visit = invocation.enter();
     let code = invocation.forward();
+    if let (Some(latest), Some(handle), SUCCESS) = (latest_heard, handle, code) {
+        pending::forget(requests.ticket(arguments, 0, handle), latest);
+    }
     leave(visit, |_| {
         if let (Some(handle), SUCCESS) = (handle, code) {
             with_open(|open| open.table.update(handle, latest, |_| false));
         }
     });
     code
+}
+
+#[inline(always)]
+pub fn was_cancelled(library: &Library, status: Status) -> bool {
+    MAY_BE_CANCELLED.load(Relaxed) && library.was_cancelled(status)
 }
 
 /// The program cancels requests, so from now on each status must be asked about that.
