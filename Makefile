@@ -7,6 +7,7 @@ LINK_SOURCES := runtime/link/$(shell uname -m)
 LINK_FILES := $(addprefix $(STAGE)/lib/tactus/,hooks.o no-hooks.o libtactus-stub.so)
 SDK := $(STAGE)/share/tactus/sdk
 PLUGIN_KIT := $(SDK)/Cargo.toml $(STAGE)/lib/libtactus_plugin.a
+METRIC_PLUGINS := papi perf rusage
 SCOREP_NAMES := scorep scorep-info scorep-config
 
 # Tests that need one of these are reported as ignored where it is missing.
@@ -17,9 +18,10 @@ TEST_CONDITIONS := $(if $(wildcard ../shared/data),"--cfg=shared_data"$(shell ec
 
 ## Builds a complete installation in target/stage.
 stage: $(LINK_FILES) $(PLUGIN_KIT)
-	$(CARGO) build --release --package tactus-runtime --package tactus-cli
+	$(CARGO) build --release --package tactus-runtime --package tactus-cli $(METRIC_PLUGINS:%=--package tactus-%-export)
 	@install -C -D $(TARGET)/release/tactus $(STAGE)/bin/tactus
 	@install -C -D $(TARGET)/release/libtactus.so $(STAGE)/lib/libtactus.so
+	@install -C -t $(STAGE)/lib $(METRIC_PLUGINS:%=$(TARGET)/release/libtactus_%.so)
 	@for name in $(SCOREP_NAMES); do test -L $(STAGE)/bin/$$name || ln -s tactus $(STAGE)/bin/$$name; done
 
 $(STAGE)/lib/tactus/%.o: $(LINK_SOURCES)/%.s
