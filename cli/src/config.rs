@@ -13,7 +13,6 @@ use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command};
 /// Prints the flags for building a plugin.
 #[derive(clap::Parser)]
 #[command(name = "scorep-config", args_override_self = true, disable_version_flag = true)]
-#[command(arg_required_else_help = true)]
 #[command(after_help = "Score-P's switches for adapters and paradigms are accepted. \
     To measure a program, put scorep before its compiler instead of using these flags.")]
 pub struct Arguments {
@@ -101,7 +100,11 @@ impl clap::FromArgMatches for Query {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let query = arguments.query.0.as_str();
     let answer = match query {
-        "" => bail!("say what to print, such as --cppflags; --help lists the choices"),
+        // Not a failure, as in Score-P: scripts may call it bare to see whether it is there.
+        "" => {
+            eprintln!("tactus: say what to print, such as --cppflags; --help lists the choices");
+            OsString::new()
+        }
         "cppflags" => preprocessor_flags(arguments.user)?,
         "cflags" | "cxxflags" | "fflags" => {
             if !arguments.nocompiler {
