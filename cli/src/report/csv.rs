@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 
-use super::names::printable;
-use super::run::{Run, caveat_names, class_names};
+use tactus_analysis::{Figure, MetricSummary, Quantity};
 
-/// Scripts rely on these. New columns go at the end.
+use super::names::printable;
+use super::run::{Exact, Run, caveat_names, class_names, quantity_name};
+
+/// Scripts rely on these. New columns go after them, before the metrics'.
 const COLUMNS: [&str; 22] = [
     "run",
     "program",
@@ -31,17 +33,29 @@ const COLUMNS: [&str; 22] = [
     "caveats",
 ];
 
+/// What each metric adds, after its name and a dot.
+const METRIC_COLUMNS: [&str; 5] = ["exclusive", "inclusive", "unit", "locations", "marks"];
+
+type MetricCells = (Exact, Exact, String, usize, String);
+
 pub fn write(out: &mut dyn Write, runs: impl Iterator<Item = Run>) -> io::Result<()> {
-    let mut table = csv::Writer::from_writer(out);
-    table.write_record(COLUMNS)?;
+    // The header names the metrics of all runs, so the rows wait for the last.
+    let (mut names, mut rows) = (Vec::<String>::new(), Vec::new());
     for run in runs {
         let whole = &run.summary;
         let (path, program) = (text(&run.path.to_string_lossy()), text(&whole.programs.join(" ")));
         let caveats: Vec<_> = whole.caveats.iter().map(|&caveat| caveat_names(caveat).0).collect();
+        for metric in &whole.metrics {
+            if !names.contains(&metric.name) {
+                names.push(metric.name.clone());
+            }
+        }
+        let named = |name: &String| whole.metrics.iter().find(|metric| metric.name == *name);
+        let metrics: Vec<_> = names.iter().map(named).collect();
         for (region, summary) in run.regions() {
             let (counts, spread) = (summary.counts, summary.spread);
-            table.serialize((
-                (&path, &program, whole.ranks, whole.threads),
+            let fixed = (
+                (path.clone(), program.clone(), whole.ranks, whole.threads),
                 (run.time_unit(), whole.wall_time, whole.total_time),
                 (text(&region.name), text(&region.mangled_name), text(&region.file)),
                 (region.begin_line, class_names(summary.class).0, counts.visits),
@@ -49,11 +63,42 @@ pub fn write(out: &mut dyn Write, runs: impl Iterator<Item = Run>) -> io::Result
                 (counts.bytes_sent, counts.bytes_received),
                 (spread.minimum, spread.mean, spread.maximum, spread.maximum_rank),
                 caveats.join(" "),
-            ))?;
+            );
+            let cells = metrics.iter().map(|&metric| match metric {
+                Some(metric) => metric_cells(&run, metric, summary.region),
+                None => not_measured(),
+            });
+            rows.push((fixed, cells.collect::<Vec<_>>()));
         }
-        table.flush()?;
     }
-    Ok(())
+
+    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+    let of_metric = |name| METRIC_COLUMNS.map(|column| text(&format!("{name}.{column}")));
+    table.write_record(
+        COLUMNS.map(String::from).into_iter().chain(names.iter().flat_map(of_metric)),
+    )?;
+    for (fixed, mut cells) in rows {
+        cells.resize_with(names.len(), not_measured);
+        table.serialize((fixed, cells))?;
+    }
+    table.flush()
+}
+
+fn metric_cells(run: &Run, metric: &MetricSummary, region: usize) -> MetricCells {
+    let Figure { exclusive, inclusive } = metric.regions[region];
+    let marks = [
+        (metric.quantity != Quantity::Total, quantity_name(metric.quantity)),
+        (metric.is_estimate, "estimate"),
+        (metric.is_scaled, "scaled"),
+        (metric.is_partial, "partial"),
+        (metric.locations < run.locations(), "not_everywhere"),
+    ];
+    let marks: Vec<_> = marks.iter().filter(|(holds, _)| *holds).map(|(_, mark)| *mark).collect();
+    (Exact(exclusive), Exact(inclusive), text(&metric.unit), metric.locations, marks.join(" "))
+}
+
+fn not_measured() -> MetricCells {
+    (Exact(None), Exact(None), String::new(), 0, String::new())
 }
 
 /// An apostrophe keeps a spreadsheet from reading text as a formula, a number or a date.

@@ -1,16 +1,17 @@
 //! The report as one JSON document. Scripts rely on its shape: fields may be added, and any other
 //! change raises [`FORMAT_VERSION`].
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use tactus_analysis::{Counts, Spread};
+use tactus_analysis::{Counts, Figure, MetricSummary, Spread};
 use tactus_formats::cube::ParameterValue;
 
 use super::names::is_control;
 use super::numbers::TimeUnit;
-use super::run::{Run, caveat_names, class_names};
+use super::run::{Exact, Run, caveat_names, class_names, quantity_name};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -48,6 +49,8 @@ struct RunRecord<'a> {
     total_time: f64,
     caveats: Vec<Value>,
     shares: Vec<ShareRecord>,
+    locations: usize,
+    metrics: Vec<MetricRecord<'a>>,
     regions: Vec<RegionRecord<'a>>,
     call_paths: Vec<PathRecord<'a>>,
 }
@@ -61,6 +64,27 @@ struct ShareRecord {
 }
 
 #[derive(Serialize)]
+struct MetricRecord<'a> {
+    name: &'a str,
+    title: &'a str,
+    unit: &'a str,
+    description: &'a str,
+    kind: &'static str,
+    scope: Option<&'a str>,
+    estimate: bool,
+    scaled: bool,
+    partial: bool,
+    locations: usize,
+    value: Exact,
+}
+
+#[derive(Serialize)]
+struct FigureRecord {
+    exclusive: Exact,
+    inclusive: Exact,
+}
+
+#[derive(Serialize)]
 struct RegionRecord<'a> {
     id: usize,
     name: &'a str,
@@ -70,6 +94,7 @@ struct RegionRecord<'a> {
     class: &'static str,
     #[serde(flatten)]
     figures: Figures,
+    metrics: BTreeMap<&'a str, FigureRecord>,
 }
 
 #[derive(Serialize)]
@@ -81,6 +106,7 @@ struct PathRecord<'a> {
     parameters: Vec<Value>,
     #[serde(flatten)]
     figures: Figures,
+    metrics: BTreeMap<&'a str, FigureRecord>,
 }
 
 #[derive(Serialize)]
@@ -114,6 +140,33 @@ fn figures(counts: Counts, exclusive_time: f64, inclusive_time: f64, spread: Spr
     Figures { visits, exclusive_time, inclusive_time, bytes_sent, bytes_received, spread }
 }
 
+fn metric_record(metric: &MetricSummary) -> MetricRecord<'_> {
+    MetricRecord {
+        name: &metric.name,
+        title: &metric.title,
+        unit: &metric.unit,
+        description: &metric.description,
+        kind: quantity_name(metric.quantity),
+        scope: metric.scope.as_deref(),
+        estimate: metric.is_estimate,
+        scaled: metric.is_scaled,
+        partial: metric.is_partial,
+        locations: metric.locations,
+        value: Exact(metric.whole_run),
+    }
+}
+
+fn metric_figures(
+    run: &Run,
+    figure: impl Fn(&MetricSummary) -> Figure,
+) -> BTreeMap<&str, FigureRecord> {
+    let record = |Figure { exclusive, inclusive }| FigureRecord {
+        exclusive: Exact(exclusive),
+        inclusive: Exact(inclusive),
+    };
+    run.summary.metrics.iter().map(|it| (it.name.as_str(), record(figure(it)))).collect()
+}
+
 fn record(run: &Run) -> RunRecord<'_> {
     let summary = &run.summary;
     let caveats = summary.caveats.iter().map(|&caveat| caveat_names(caveat));
@@ -130,6 +183,7 @@ fn record(run: &Run) -> RunRecord<'_> {
         line: region.begin_line,
         class: class_names(it.class).0,
         figures: figures(it.counts, it.exclusive_time, it.inclusive_time, it.spread),
+        metrics: metric_figures(run, |metric| metric.regions[it.region]),
     });
     let selected = run.selected_paths();
     let nodes =
@@ -146,6 +200,8 @@ fn record(run: &Run) -> RunRecord<'_> {
         total_time: summary.total_time,
         caveats: caveats.map(|(kind, message)| json!({"kind": kind, "message": message})).collect(),
         shares: shares.collect(),
+        locations: run.locations(),
+        metrics: summary.metrics.iter().map(metric_record).collect(),
         regions: regions.collect(),
         call_paths: nodes.map(|id| path_record(run, id)).collect(),
     }
@@ -165,5 +221,6 @@ fn path_record(run: &Run, id: usize) -> PathRecord<'_> {
         name: &definitions.regions[node.region].name,
         parameters: node.parameters.iter().map(parameter).collect(),
         figures: figures(path.counts, path.exclusive_time, path.inclusive_time, path.spread),
+        metrics: metric_figures(run, |metric| metric.call_paths[id]),
     }
 }

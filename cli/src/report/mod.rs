@@ -3,6 +3,7 @@
 mod csv;
 mod json;
 mod locate;
+mod metrics;
 mod names;
 mod numbers;
 mod run;

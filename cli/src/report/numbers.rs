@@ -64,6 +64,25 @@ pub fn bytes(number: u64) -> String {
     format!("{size:.*} {unit}", usize::from(unit != "B" && size < 99.95))
 }
 
+/// Three significant digits, with a letter for the power of 1000.
+pub fn quantity(number: f64) -> String {
+    if number == 0.0 {
+        return "0".into();
+    }
+    if !(1e-3..1e20).contains(&number.abs()) {
+        return format!("{number:.2e}");
+    }
+    let (mut size, mut letter) = (number, "");
+    for larger in ["k", "M", "G", "T", "P", "E"] {
+        if size.abs() >= 999.5 {
+            (size, letter) = (size / 1000.0, larger);
+        }
+    }
+    let steps = [99.95, 9.995, 0.9995, 0.09995, 0.009995];
+    let decimals = steps.iter().filter(|&&step| size.abs() < step).count();
+    format!("{size:.decimals$}{letter}")
+}
+
 fn grouped(number: &str) -> String {
     let mut text = number.to_owned();
     let first_digit = usize::from(number.starts_with('-'));
@@ -82,6 +101,8 @@ mod tests {
     fn numbers_read_as_people_write_them() {
         assert_eq!([0, 999, 1000, 1234567].map(count), ["0", "999", "1,000", "1,234,567"]);
         assert_eq!([24, 999, 1000, 999_999].map(bytes), ["24 B", "999 B", "1.0 kB", "1.0 MB"]);
+        let quantities = [-0.0, 9999.0, 12345.0, -999_600.0, 0.012345, 41.27, 2e-7].map(quantity);
+        assert_eq!(quantities, ["0", "10.0k", "12.3k", "-1.00M", "0.0123", "41.3", "2.00e-7"]);
         let times = [0.0, 17.147e-6, 0.25, 2.5, 153121.6].map(|it| time(it, TimeUnit::Seconds));
         assert_eq!(times, ["0.000 s", "17.15 µs", "250.00 ms", "2.500 s", "153,122 s"]);
     }

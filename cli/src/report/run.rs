@@ -1,10 +1,11 @@
 //! One run, ready to be printed in any format.
 
+use std::collections::BTreeSet;
 use std::ffi::CString;
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use tactus_analysis::{Caveat, Class, RegionSummary, Summary};
+use tactus_analysis::{Caveat, Class, Number, Quantity, RegionSummary, Summary};
 use tactus_formats::cube::{Profile, Region};
 
 use super::locate;
@@ -53,6 +54,22 @@ impl Run {
         if is_in_ticks { TimeUnit::Ticks } else { TimeUnit::Seconds }
     }
 
+    /// The number of threads, streams and sums of threads that the profile has values for.
+    pub fn locations(&self) -> usize {
+        self.profile.definitions().locations.len()
+    }
+
+    /// Whether each location is one thread.
+    pub fn has_threads_apart(&self) -> bool {
+        self.summary.device_streams == 0
+            && !self.summary.caveats.contains(&Caveat::AggregatedThreads)
+    }
+
+    pub fn hosts(&self) -> usize {
+        let groups = self.profile.definitions().location_groups.iter();
+        groups.map(|group| group.system_node).collect::<BTreeSet<_>>().len()
+    }
+
     /// With `--region`, whether each call path leads to a selected region.
     pub fn selected_paths(&self) -> Option<Vec<bool>> {
         Some(tactus_analysis::paths_to(self.profile.definitions(), self.selection.as_ref()?))
@@ -75,6 +92,29 @@ pub fn class_names(class: Class) -> (&'static str, &'static str) {
         Class::Accelerator => ("accelerator", "Accelerator calls and kernels"),
         Class::Other => ("other", "Other libraries"),
         Class::Idle => ("idle", "Idle threads"),
+    }
+}
+
+/// A quantity's name for scripts.
+pub fn quantity_name(quantity: Quantity) -> &'static str {
+    match quantity {
+        Quantity::Total => "total",
+        Quantity::Mean => "mean",
+        Quantity::Ratio | Quantity::Fraction => "rate",
+    }
+}
+
+/// A metric's value for scripts: an exact integer, a double, or nothing.
+#[derive(Clone, Copy)]
+pub struct Exact(pub Option<Number>);
+
+impl serde::Serialize for Exact {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Some(Number::Integer(number)) => out.serialize_i128(number),
+            Some(Number::Float(number)) => out.serialize_f64(number),
+            None => out.serialize_none(),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use tactus_analysis::{Caveat, Class, Counts, Spread, Summary, TreeLine};
 use tactus_formats::cube::ParameterValue;
 
+use super::metrics::{self, Line};
 use super::numbers::{self, TimeScale, plural};
 use super::run::{Run, caveat_names, class_names};
 use super::screen::{Row, Screen};
@@ -24,8 +25,10 @@ pub fn write(out: &mut dyn Write, runs: impl Iterator<Item = Run>, all: bool) ->
         let report = Report { run: &run, summary: &run.summary, all };
         report.overview(&mut screen)?;
         report.shares(&mut screen)?;
-        report.regions(&mut screen)?;
-        report.call_tree(&mut screen)?;
+        let regions = report.regions(&mut screen)?;
+        let paths = report.call_tree(&mut screen)?;
+        let wants_paths = all || run.selection.is_some();
+        metrics::write(&mut screen, &run, &regions, if wants_paths { &paths } else { &[] })?;
         // A message about the next run must not land in the middle of this one.
         screen.flush()?;
     }
@@ -99,17 +102,19 @@ impl Report<'_> {
         Ok(())
     }
 
-    fn regions(&self, screen: &mut Screen) -> io::Result<()> {
+    /// Returns those that it showed.
+    fn regions(&self, screen: &mut Screen) -> io::Result<Vec<Line>> {
         let mut shown: Vec<_> = self.run.regions().collect();
         let is_cut = !self.all && self.run.selection.is_none() && shown.len() > TOP_REGIONS + 1;
         let rest = if is_cut { shown.split_off(TOP_REGIONS) } else { Vec::new() };
         let longest = shown.iter().map(|(_, summary)| summary.inclusive_time).fold(0.0, f64::max);
         let scale = TimeScale::up_to(longest, self.run.time_unit());
-        let mut rows = Vec::new();
+        let (mut rows, mut lines) = (Vec::new(), Vec::new());
         for (region, summary) in &shown {
             let mut cells = self.time_cells(scale, summary.exclusive_time, summary.inclusive_time);
             cells.extend(self.other_cells(summary.counts, summary.spread));
             rows.push(Row { cells, depth: 0, name: region.name.clone(), is_faint: false });
+            lines.push(Line { position: summary.region, depth: 0, name: region.name.clone() });
         }
         if !rest.is_empty() {
             let time = rest.iter().map(|(_, summary)| summary.exclusive_time).sum();
@@ -119,17 +124,19 @@ impl Report<'_> {
         screen
             .title(if rest.is_empty() { "Regions" } else { "Top regions" }, " by exclusive time")?;
         let (first, second) = (format!("excl/{}", scale.unit), format!("incl/{}", scale.unit));
-        screen.table(&headings(&first, &second, "region"), &["rank"], &rows)
+        screen.table(&headings(&first, &second, "region"), &["rank"], &rows)?;
+        Ok(lines)
     }
 
-    fn call_tree(&self, screen: &mut Screen) -> io::Result<()> {
+    /// Returns the call paths that it showed.
+    fn call_tree(&self, screen: &mut Screen) -> io::Result<Vec<Line>> {
         let (paths, selected) = (&self.summary.call_paths, self.run.selected_paths());
         let is_shown = |node: usize| match &selected {
             Some(selected) => selected[node],
             None => self.all || self.fraction(paths[node].inclusive_time) >= FOLD_BELOW,
         };
         let scale = TimeScale::up_to(self.summary.total_time, self.run.time_unit());
-        let (mut rows, mut folded) = (Vec::new(), 0);
+        let (mut rows, mut lines, mut folded) = (Vec::new(), Vec::new(), 0);
         for line in tactus_analysis::fold(self.run.profile.tree(), self.summary, is_shown) {
             match line {
                 TreeLine::Path { node, depth } => {
@@ -138,6 +145,7 @@ impl Report<'_> {
                         self.time_cells(scale, path.inclusive_time, path.exclusive_time);
                     cells.extend(self.other_cells(path.counts, path.spread));
                     rows.push(Row { cells, depth, name: self.path_name(node), is_faint: false });
+                    lines.push(Line { position: node, depth, name: self.path_name(node) });
                 }
                 TreeLine::Folded { .. } if selected.is_some() => {}
                 TreeLine::Folded { paths, time, depth } => {
@@ -162,7 +170,7 @@ impl Report<'_> {
             let (paths, limit) = (plural(folded, "call path"), 100.0 * FOLD_BELOW);
             screen.note(&format!("Folded: {paths} below {limit} %. --all shows everything."))?;
         }
-        Ok(())
+        Ok(lines)
     }
 
     fn path_name(&self, node: usize) -> String {
