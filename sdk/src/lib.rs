@@ -2,6 +2,109 @@
 //!
 //! A [`Substrate`] consumes a measurement. It may subscribe to [`Event`]s as they happen, and it may
 //! ask its [`Host`] for a [`Snapshot`] of every thread's call tree at any moment.
+//! A [`MetricPlugin`](metric::MetricPlugin) adds quantities to it.
+//!
+//! One macro turns either into a shared library that Tactus and Score-P can load, and [`testing`]
+//! tries it out with no program. Plugins in C use the headers under `include/`, whose types are in
+//! [`abi`].
+//!
+//! # A metric plugin
+//!
+//! In a `cdylib` named `meter`, this runs with `SCOREP_METRIC_PLUGINS=meter` and
+//! `SCOREP_METRIC_METER=reads`.
+//!
+//! ```
+//! #![forbid(unsafe_code)]
+//! use tactus_sdk::Failure;
+//! use tactus_sdk::metric::{Clock, Metric, MetricPlugin, Reader};
+//!
+//! tactus_sdk::export_metric_plugin!(meter, Meter);
+//!
+//! struct Meter;
+//!
+//! impl MetricPlugin for Meter {
+//!     fn start(_clock: Clock) -> Result<Self, Failure> {
+//!         Ok(Meter)
+//!     }
+//!
+//!     fn metrics(&self, token: &str) -> Result<Vec<Metric>, Failure> {
+//!         match token {
+//!             "reads" => Ok(vec![Metric::counter("reads")]),
+//!             _ => Err("the only metric is reads".into()),
+//!         }
+//!     }
+//!
+//!     fn reader(&self) -> Result<Box<dyn Reader>, Failure> {
+//!         Ok(Box::new(Reads(0)))
+//!     }
+//! }
+//!
+//! /// Each thread has its own.
+//! struct Reads(u64);
+//!
+//! impl Reader for Reads {
+//!     fn add(&mut self, _metric: &Metric) -> Result<(), Failure> {
+//!         Ok(())
+//!     }
+//!
+//!     fn read(&mut self, values: &mut [u64]) {
+//!         self.0 += 1;
+//!         values.fill(self.0);
+//!     }
+//! }
+//!
+//! // Its test:
+//! let mut host = tactus_sdk::testing::MetricHost::<Meter>::start(&["reads"])?;
+//! assert_eq!(host.reader().read(), [1]);
+//! assert_eq!(host.reader().read(), [2]);
+//! assert_eq!(host.on_new_thread(|reader| reader.read())?, [1]);
+//! # Ok::<(), Failure>(())
+//! ```
+//!
+//! # A substrate
+//!
+//! In a `cdylib` named `scorep_substrate_calls`, this runs with `SCOREP_SUBSTRATE_PLUGINS=calls`.
+//!
+//! ```
+//! #![forbid(unsafe_code)]
+//! use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+//! use tactus_sdk::{Event, EventKind, EventSet, Failure, Host, LocationId, ManifestEntry, Substrate};
+//!
+//! tactus_sdk::export_substrate_plugin!(calls, Calls::default);
+//!
+//! #[derive(Default)]
+//! struct Calls(AtomicU64);
+//!
+//! impl Substrate for Calls {
+//!     fn name(&self) -> &str {
+//!         "calls"
+//!     }
+//!
+//!     fn manifest(&self) -> Vec<ManifestEntry> {
+//!         vec![ManifestEntry { file: "calls.*".into(), description: "Each rank's calls.".into() }]
+//!     }
+//!
+//!     fn subscriptions(&self) -> EventSet {
+//!         EventSet::NONE.with(EventKind::Enter)
+//!     }
+//!
+//!     fn event(&self, _location: LocationId, _time: u64, _event: &Event, _metrics: &[u64]) {
+//!         self.0.fetch_add(1, Relaxed);
+//!     }
+//!
+//!     fn write(&self, host: &dyn Host) -> Result<(), Failure> {
+//!         let directory = host.experiment_directory().ok_or("there is no experiment directory")?;
+//!         let file = directory.join(format!("calls.{}", host.ipc().rank()));
+//!         Ok(std::fs::write(file, self.0.load(Relaxed).to_string())?)
+//!     }
+//! }
+//!
+//! // Its test:
+//! let mut host = tactus_sdk::testing::SubstrateHost::new(Calls::default());
+//! host.enter("main").enter("solve").exit().exit().write()?;
+//! assert_eq!(host.read_file("calls.0")?, "2");
+//! # Ok::<(), Failure>(())
+//! ```
 
 pub mod abi;
 mod definitions;
@@ -15,6 +118,7 @@ mod mpi;
 pub mod settings;
 mod snapshot;
 mod substrate;
+pub mod testing;
 
 pub use definitions::{
     CommunicatorId, Counter, CounterId, Location, LocationId, Paradigm, Process, Region, RegionId,

@@ -29,12 +29,15 @@ pub struct Guard {
     has_failed: AtomicBool,
     warn: OnceLock<Warn>,
     said: Mutex<BTreeSet<String>>,
+    /// Some while messages wait for [`Self::release_messages`].
+    held: Mutex<Option<Vec<String>>>,
 }
 
 impl Guard {
     pub const fn new(subject: &'static str) -> Self {
         let said = Mutex::new(BTreeSet::new());
-        Self { subject, has_failed: AtomicBool::new(false), warn: OnceLock::new(), said }
+        let held = Mutex::new(None);
+        Self { subject, has_failed: AtomicBool::new(false), warn: OnceLock::new(), said, held }
     }
 
     /// Keeps Rust's own report of guarded panics off stderr. Each library has its own hook.
@@ -94,6 +97,23 @@ impl Guard {
         if !lock(&self.said).insert(line.clone()) {
             return;
         }
+        if let Some(held) = &mut *lock(&self.held) {
+            return held.push(line);
+        }
+        self.print(line);
+    }
+
+    /// For the time when the host may not have given its warning function yet.
+    pub fn hold_messages(&self) {
+        *lock(&self.held) = Some(Vec::new());
+    }
+
+    pub fn release_messages(&self) {
+        let held = lock(&self.held).take();
+        held.into_iter().flatten().for_each(|line| self.print(line));
+    }
+
+    fn print(&self, line: String) {
         match self.warn.get() {
             // SAFETY: the host gave it for this purpose.
             Some(warn) => unsafe { warn(to_c(line).as_ptr()) },

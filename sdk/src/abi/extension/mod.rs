@@ -40,7 +40,7 @@ pub type AddOffer = unsafe extern "C" fn(
 pub struct SubstrateTable {
     /// Of this struct, as the plugin knows it.
     pub size: usize,
-    /// Called before any other function of the plugin.
+    /// Called before `init`.
     pub set_warning_function: Option<unsafe extern "C" fn(warn: Warn)>,
     /// Called in place of `dump_manifest`.
     pub get_manifest: Option<unsafe extern "C" fn(context: *mut c_void, add: AddFile)>,
@@ -54,7 +54,7 @@ pub struct SubstrateTable {
 pub struct MetricTable {
     /// Of this struct, as the plugin knows it.
     pub size: usize,
-    /// Called before any other function of the plugin.
+    /// Called before `initialize`.
     pub set_warning_function: Option<unsafe extern "C" fn(warn: Warn)>,
     /// Whether the plugin has switched itself off.
     pub has_failed: Option<unsafe extern "C" fn() -> bool>,
@@ -82,7 +82,7 @@ impl Extension {
         format!("TACTUS_SubstratePlugin_{plugin}_get_extension")
     }
 
-    /// Calls the entry function, and has the plugin's problems go to `warn`. Do this first.
+    /// Calls the entry function, and has the plugin's problems go to `warn`. Do this before `init`.
     ///
     /// # Safety
     /// The plugin keeps the contract of the header, and stays loaded while the result is used.
@@ -142,8 +142,8 @@ impl MetricExtension {
         format!("TACTUS_MetricPlugin_{plugin}_get_extension")
     }
 
-    /// Calls the entry function, and has the plugin's problems go to `warn`. Do this first.
-    /// The plugin then explains each call that fails, so the host need not.
+    /// Calls the entry function, and has the plugin's problems go to `warn`. Do this before
+    /// `initialize`. The plugin then explains each call that fails, so the host need not.
     ///
     /// # Safety
     /// The plugin keeps the contract of the header, and stays loaded while the result is used.

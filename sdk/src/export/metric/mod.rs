@@ -66,6 +66,7 @@ impl State {
     fn schedule(&self, clock: Clock) -> Schedule {
         *self.schedule.get_or_init(|| {
             Guard::silence_panics();
+            self.guard.hold_messages();
             self.start(clock);
             self.with_plugin(|plugin| plugin.schedule()).unwrap_or(Schedule::STRICT)
         })
@@ -80,6 +81,7 @@ impl State {
     }
 
     fn initialize(&self) -> bool {
+        self.guard.release_messages();
         if let Some(&clock) = self.clock.get().filter(|_| self.missed_the_clock.load(SeqCst)) {
             self.stop();
             self.start(clock);
@@ -97,7 +99,11 @@ impl State {
 
     fn expand(&self, token: &str) -> Vec<Metric> {
         let explain = |failure| self.guard.say(&format!("{failure}; measuring without {token}"));
-        let metrics = self.with_plugin(|plugin| plugin.metrics(token).map_err(explain).ok());
+        let ask = |plugin: &dyn MetricPlugin| match plugin.metrics(token) {
+            Ok(none) if none.is_empty() => Err("no metric matches".into()),
+            other => other,
+        };
+        let metrics = self.with_plugin(|plugin| ask(plugin).map_err(explain).ok());
         let metrics = metrics.flatten().unwrap_or_default();
         lock(&self.metrics).extend_from_slice(&metrics);
         metrics

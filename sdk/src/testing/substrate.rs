@@ -1,0 +1,185 @@
+//! A host for a substrate under test.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::Rank;
+use super::thread::Thread;
+use crate::{
+    Counter, CounterId, Event, EventSet, Failure, Host, Ipc, Location, LocationId, Paradigm,
+    Process, Region, RegionId, RegionKind, Snapshot, Substrate,
+};
+
+const PROGRAM: RegionId = RegionId(0);
+
+/// Plays a program that the test makes up, call by call. The substrate gets the events that it
+/// subscribed to, and snapshots of the call trees that they add up to. A tick is a nanosecond,
+/// and time passes only when the test says so.
+///
+/// See the [crate's example](crate).
+pub struct SubstrateHost<S> {
+    substrate: S,
+    subscriptions: EventSet,
+    rank: Rank,
+    now: Duration,
+    regions: Vec<Region>,
+    counters: Vec<Counter>,
+    threads: Vec<Thread>,
+    current: usize,
+    metric_values: Vec<u64>,
+    warnings: RefCell<Vec<String>>,
+}
+
+impl<S: Substrate> SubstrateHost<S> {
+    /// The only process of a job, with its main thread.
+    pub fn new(substrate: S) -> Self {
+        Self::on_rank(substrate, Rank::all(1).remove(0))
+    }
+
+    /// One process of a job from [`run_job`](super::run_job).
+    pub fn on_rank(substrate: S, rank: Rank) -> Self {
+        let mut host = Self {
+            subscriptions: substrate.subscriptions(),
+            substrate,
+            rank,
+            now: Duration::ZERO,
+            regions: vec![Region::named("program", Paradigm::Measurement, RegionKind::Artificial)],
+            counters: Vec::new(),
+            threads: Vec::new(),
+            current: 0,
+            metric_values: Vec::new(),
+            warnings: RefCell::default(),
+        };
+        host.switch_to_thread("Master thread");
+        host
+    }
+
+    /// The substrate itself.
+    pub fn substrate(&self) -> &S {
+        &self.substrate
+    }
+
+    /// Has what follows happen on the thread of this name, which is created if it is new.
+    pub fn switch_to_thread(&mut self, name: &str) -> &mut Self {
+        let known = self.threads.iter().position(|thread| thread.location.name == name);
+        self.current = known.unwrap_or(self.threads.len());
+        if known.is_none() {
+            let location = Location { id: LocationId(self.current as u32), name: name.into() };
+            self.substrate.location_created(&location);
+            self.threads.push(Thread::new(location, PROGRAM, self.now.as_secs_f64()));
+        }
+        self
+    }
+
+    /// Enters the function of this name.
+    pub fn enter(&mut self, function: &str) -> &mut Self {
+        self.enter_region(Region::named(function, Paradigm::Compiler, RegionKind::Function))
+    }
+
+    /// Enters any region.
+    pub fn enter_region(&mut self, region: Region) -> &mut Self {
+        let id = RegionId(intern(&mut self.regions, region));
+        self.threads[self.current].enter(id, self.now.as_secs_f64());
+        self.send(Event::Enter(id))
+    }
+
+    /// Leaves the innermost region.
+    ///
+    /// # Panics
+    /// If the thread is in none.
+    #[track_caller]
+    pub fn exit(&mut self) -> &mut Self {
+        let left = self.threads[self.current].exit(self.now.as_secs_f64());
+        self.send(Event::Exit(left.expect("there is no region to exit")))
+    }
+
+    /// Lets time pass, on all threads.
+    pub fn advance(&mut self, time: Duration) -> &mut Self {
+        self.now += time;
+        self
+    }
+
+    /// Delivers an event if the substrate subscribed to it. The call tree stays as it is.
+    pub fn send(&mut self, event: Event) -> &mut Self {
+        if self.subscriptions.contains(event.kind()) {
+            let is_visit = matches!(event, Event::Enter(_) | Event::Exit(_));
+            let metrics = if is_visit { &self.metric_values[..] } else { &[] };
+            let (location, time) = (LocationId(self.current as u32), self.now.as_nanos() as u64);
+            self.substrate.event(location, time, &event, metrics);
+        }
+        self
+    }
+
+    /// Sets the strict metrics' values for later entries and exits. Snapshots have no metrics.
+    pub fn set_metric_values(&mut self, values: &[u64]) -> &mut Self {
+        self.metric_values = values.into();
+        self
+    }
+
+    /// Adds a value of a counter, such as `bytes_sent`, to the current call path.
+    pub fn count(&mut self, counter: &str, unit: &str, value: u64) -> &mut Self {
+        let counter = Counter { name: counter.into(), unit: unit.into(), description: "".into() };
+        self.threads[self.current].count(CounterId(intern(&mut self.counters, counter)), value);
+        self
+    }
+
+    /// Collective: has the substrate write its results.
+    pub fn write(&self) -> Result<(), Failure> {
+        self.substrate.write(self)
+    }
+
+    /// The text of a file in the experiment directory.
+    pub fn read_file(&self, name: impl AsRef<Path>) -> std::io::Result<String> {
+        std::fs::read_to_string(self.rank.directory().join(name))
+    }
+
+    /// What the substrate has told the user.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.borrow().clone()
+    }
+}
+
+fn intern<T: PartialEq>(all: &mut Vec<T>, item: T) -> u32 {
+    let index = all.iter().position(|known| *known == item).unwrap_or_else(|| {
+        all.push(item);
+        all.len() - 1
+    });
+    index as u32
+}
+
+impl<S: Substrate> Host for SubstrateHost<S> {
+    fn process(&self) -> Process {
+        let is_alone = self.rank.size() == 1;
+        let name =
+            if is_alone { "Process".into() } else { format!("MPI Rank {}", self.rank.rank()) };
+        let (machine, node) = ("Linux".into(), "node".into());
+        Process { name, machine, node, program: PROGRAM, arguments: Vec::new() }
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let locations = self.threads.iter().map(|thread| thread.snapshot(self.now.as_secs_f64()));
+        Snapshot { locations: locations.collect(), metrics: Vec::new() }
+    }
+
+    fn region(&self, id: RegionId) -> Option<&Region> {
+        self.regions.get(id.0 as usize)
+    }
+
+    fn counters(&self) -> Vec<Counter> {
+        self.counters.clone()
+    }
+
+    fn ipc(&self) -> &dyn Ipc {
+        &self.rank
+    }
+
+    /// As in a real run, a substrate can count on one only if its manifest lists a file.
+    fn experiment_directory(&self) -> Option<PathBuf> {
+        (!self.substrate.manifest().is_empty()).then(|| self.rank.directory().into())
+    }
+
+    fn warn(&self, message: &str) {
+        self.warnings.borrow_mut().push(message.into());
+    }
+}

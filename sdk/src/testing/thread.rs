@@ -1,0 +1,69 @@
+//! The call tree of a thread under test. Times are in seconds.
+
+use crate::{CallPath, CounterId, Location, LocationSnapshot, RegionId, Statistics};
+
+#[derive(Clone)]
+pub(super) struct Thread {
+    pub location: Location,
+    paths: Vec<CallPath>,
+    /// The open visits, from the root on: each one's path and start.
+    stack: Vec<(usize, f64)>,
+}
+
+impl Thread {
+    pub fn new(location: Location, program: RegionId, now: f64) -> Self {
+        let mut thread = Self { location, paths: Vec::new(), stack: Vec::new() };
+        thread.enter(program, now);
+        thread
+    }
+
+    pub fn enter(&mut self, region: RegionId, now: f64) {
+        let parent = self.stack.last().map(|&(path, _)| path as u32);
+        let known = self.paths.iter().position(|it| (it.parent, it.region) == (parent, region));
+        let path = known.unwrap_or_else(|| {
+            let (time, min_time, max_time, counters) = (0., f64::INFINITY, 0., Vec::new());
+            let (visits, open) = (0, false);
+            let new = CallPath { parent, region, visits, open, time, min_time, max_time, counters };
+            self.paths.push(new);
+            self.paths.len() - 1
+        });
+        self.paths[path].visits += 1;
+        self.stack.push((path, now));
+    }
+
+    /// None if only the root is open.
+    pub fn exit(&mut self, now: f64) -> Option<RegionId> {
+        if self.stack.len() > 1 { self.close(now).map(|path| path.region) } else { None }
+    }
+
+    fn close(&mut self, now: f64) -> Option<&mut CallPath> {
+        let (path, start) = self.stack.pop()?;
+        let (path, length) = (&mut self.paths[path], now - start);
+        path.time += length;
+        path.min_time = path.min_time.min(length);
+        path.max_time = path.max_time.max(length);
+        Some(path)
+    }
+
+    pub fn count(&mut self, counter: CounterId, value: u64) {
+        let counters = &mut self.paths[self.stack[self.stack.len() - 1].0].counters;
+        let index = counters.iter().position(|(id, _)| *id == counter).unwrap_or_else(|| {
+            let none = Statistics { count: 0, min: u64::MAX, max: 0, sum: 0, sum_of_squares: 0. };
+            counters.push((counter, none));
+            counters.len() - 1
+        });
+        let all = &mut counters[index].1;
+        all.count += 1;
+        (all.min, all.max) = (all.min.min(value), all.max.max(value));
+        all.sum = all.sum.saturating_add(value);
+        all.sum_of_squares += (value as f64).powi(2);
+    }
+
+    pub fn snapshot(&self, now: f64) -> LocationSnapshot {
+        let mut copy = self.clone();
+        while let Some(path) = copy.close(now) {
+            path.open = true;
+        }
+        LocationSnapshot { location: copy.location, paths: copy.paths, metrics: Vec::new() }
+    }
+}
