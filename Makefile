@@ -18,10 +18,12 @@ TEST_CONDITIONS := $(if $(wildcard ../shared/data),"--cfg=shared_data"$(shell ec
 
 ## Builds a complete installation in target/stage.
 stage: $(LINK_FILES) $(PLUGIN_KIT)
-	$(CARGO) build --release --package tactus-runtime --package tactus-cli $(METRIC_PLUGINS:%=--package tactus-%-export)
+	$(CARGO) build --release --package tactus-runtime --package tactus-cli $(METRIC_PLUGINS:%=--package tactus-%-export) \
+		--package tactus-profile-export
 	@install -C -D $(TARGET)/release/tactus $(STAGE)/bin/tactus
 	@install -C -D $(TARGET)/release/libtactus.so $(STAGE)/lib/libtactus.so
 	@install -C -t $(STAGE)/lib $(METRIC_PLUGINS:%=$(TARGET)/release/libtactus_%.so)
+	@install -C -t $(STAGE)/lib $(TARGET)/release/libscorep_substrate_tactus_profile.so
 	@for name in $(SCOREP_NAMES); do test -L $(STAGE)/bin/$$name || ln -s tactus $(STAGE)/bin/$$name; done
 
 $(STAGE)/lib/tactus/%.o: $(LINK_SOURCES)/%.s

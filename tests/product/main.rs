@@ -8,6 +8,7 @@ mod driver;
 mod endings;
 mod examples;
 mod experiment;
+mod exported_profile;
 mod install;
 mod metric_plugins;
 mod mpi;

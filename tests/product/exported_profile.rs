@@ -1,0 +1,52 @@
+//! The profile substrate gives the same result through the C interface as linked in.
+
+use tactus_tests::{MPIS, Measured, Scratch};
+
+const AS_PLUGIN: &str = "export LD_LIBRARY_PATH=$STAGE/lib SCOREP_ENABLE_PROFILING=false \
+                         SCOREP_SUBSTRATE_PLUGINS=tactus_profile;";
+
+/// Runs the line both ways, and compares all but what differs from run to run.
+#[track_caller]
+fn measure_both(scratch: &Scratch, line: &str) -> [Measured; 2] {
+    let runs = [scratch.measure(line), scratch.measure(&format!("{AS_PLUGIN} {line}"))];
+    let [linked, loaded] = &runs;
+    assert_eq!(loaded.stdout, linked.stdout);
+    assert_eq!(loaded.tree(), linked.tree());
+    assert_eq!(loaded.profile.definitions(), linked.profile.definitions());
+    assert!(scratch.read(loaded.directory.join("MANIFEST.md")).contains("profile.cubex"));
+    runs
+}
+
+#[test]
+fn threads_and_metrics() {
+    let scratch = Scratch::new();
+    scratch.quietly("scorep gcc -O2 -fopenmp $PROGRAMS/teams.c -o app");
+    for run in measure_both(&scratch, "SCOREP_METRIC_RUSAGE=ru_nvcsw ./app 'an argument'") {
+        assert_eq!(run.row("visits", "main/phases"), [2.0, 0.0, 0.0]);
+        assert!(run.sum("time", "main/nap") >= 0.6);
+        assert!(run.sum("ru_nvcsw", "main/nap") >= 1.0);
+    }
+}
+
+#[test]
+fn ranks_and_their_bytes() {
+    for mpi in MPIS {
+        let scratch = Scratch::new();
+        scratch.quietly(&format!("scorep {} $PROGRAMS/mpi/hello.c -o app", mpi.cc));
+        let [linked, loaded] = measure_both(&scratch, &format!("{} -n 4 ./app", mpi.run));
+        for metric in ["visits", "bytes_sent", "bytes_received"] {
+            let row = loaded.row(metric, "main/MPI_Allreduce");
+            assert_eq!(row, linked.row(metric, "main/MPI_Allreduce"));
+            assert!(row.len() == 4 && !row.contains(&0.0), "{metric}: {row:?}");
+        }
+    }
+}
+
+#[test]
+fn its_error_reaches_the_user_once() {
+    let scratch = Scratch::new();
+    scratch.quietly("scorep gcc -O2 $PROGRAMS/calls.c -o app");
+    let outcome = scratch.ok(&format!("{AS_PLUGIN} SCOREP_PROFILING_BASE_NAME=no/such ./app"));
+    let [message] = outcome.messages()[..] else { panic!("{}", outcome.stderr) };
+    assert!(message.contains("cannot write") && message.contains("no/such.cubex"), "{message}");
+}
