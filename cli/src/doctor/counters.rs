@@ -1,15 +1,22 @@
 //! The built-in sources of metrics, each asked to open its counters.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::FromRawFd;
 
 use anyhow::Result;
+use memmap2::MmapOptions;
+use perf_event_open_sys::bindings::{
+    PERF_COUNT_HW_INSTRUCTIONS, PERF_TYPE_HARDWARE, perf_event_attr, perf_event_mmap_page,
+};
+use perf_event_open_sys::perf_event_open;
 use tactus_sdk::metric::{BuiltIn, Offer};
 
 use super::Finding::{self, Lacking, Works};
 use crate::plugin::list::offers;
 
 const PARANOIA: &str = "/proc/sys/kernel/perf_event_paranoid";
-const PMUS: &str = "/sys/bus/event_source/devices";
+const RDPMC_SWITCH: &str = "/sys/bus/event_source/devices/cpu/rdpmc";
 
 pub fn perf() -> Result<Vec<Finding>> {
     let offers = match offers(&tactus_perf::SOURCE) {
@@ -30,7 +37,7 @@ pub fn perf() -> Result<Vec<Finding>> {
     ];
     let mut findings = vec![paranoia()];
     findings.extend(kinds.map(try_event));
-    findings.push(rdpmc(matches!(findings.last(), Some(Works(_)))));
+    findings.push(rdpmc());
     Ok(findings)
 }
 
@@ -48,22 +55,35 @@ fn paranoia() -> Finding {
     }
 }
 
-fn rdpmc(has_hardware_counters: bool) -> Finding {
+fn rdpmc() -> Finding {
     const WHAT: &str = "rdpmc, which reads hardware counters without a system call";
-    // A processor with two kinds of core has no PMU called `cpu`.
-    let switch = ["cpu", "cpu_core"].iter().find_map(|pmu| {
-        let path = format!("{PMUS}/{pmu}/rdpmc");
-        Some((fs::read_to_string(&path).ok()?, path))
-    });
-    match switch {
-        _ if !has_hardware_counters => Lacking(format!("{WHAT}: there are none to read")),
-        Some((value, path)) if value.trim() == "0" => {
-            Lacking(format!("{WHAT}: it is switched off; root can write 1 to {path}"))
-        }
-        Some(_) => Works(WHAT.into()),
-        // Only root may read the switch.
-        None => Lacking(format!("{WHAT}: not known; root can see it in {PMUS}/cpu/rdpmc")),
+    match allows_rdpmc(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS) {
+        Ok(true) => Works(WHAT.into()),
+        Ok(false) => Lacking(format!("{WHAT}: it is off; root can write 1 to {RDPMC_SWITCH}")),
+        Err(_) => Lacking(format!("{WHAT}: no hardware counter can be opened and mapped")),
     }
+}
+
+/// Asks a counter's own page, because only root may read the kernel's switch.
+fn allows_rdpmc(kind: u32, event: u32) -> io::Result<bool> {
+    let mut attributes = perf_event_attr::default();
+    attributes.size = size_of::<perf_event_attr>() as u32;
+    (attributes.type_, attributes.config) = (kind, event.into());
+    attributes.set_exclude_kernel(1);
+    attributes.set_exclude_hv(1);
+    // SAFETY: the attributes are as large as they say, and the descriptor is a new one.
+    let counter = match unsafe { perf_event_open(&mut attributes, 0, -1, -1, 0) } {
+        ..0 => return Err(io::Error::last_os_error()),
+        // SAFETY: as above.
+        descriptor => unsafe { File::from_raw_fd(descriptor) },
+    };
+    let page =
+        MmapOptions::new().len(size_of::<perf_event_mmap_page>()).map_raw_read_only(&counter)?;
+    // SAFETY: the page is mapped, and both variants of the union are integers.
+    let capabilities = unsafe {
+        (*page.as_ptr().cast::<perf_event_mmap_page>()).__bindgen_anon_1.__bindgen_anon_1
+    };
+    Ok(capabilities.cap_user_rdpmc() != 0)
 }
 
 pub fn papi() -> Result<Vec<Finding>> {
@@ -91,5 +111,20 @@ fn count_offers(source: &BuiltIn) -> Finding {
             "no metric for {variable}; {token}: {why} (see tactus plugin list --all)"
         )),
         _ => Lacking(format!("it starts, but offers no metric for {variable}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use perf_event_open_sys::bindings::{PERF_COUNT_SW_TASK_CLOCK, PERF_TYPE_SOFTWARE};
+
+    use super::*;
+
+    #[test]
+    fn a_software_events_page_can_be_read_and_allows_no_rdpmc() {
+        let offers = offers(&tactus_perf::SOURCE).unwrap();
+        let opens = offers.iter().any(|it| it.token == "task-clock" && it.obstacle.is_none());
+        let answer = allows_rdpmc(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
+        assert_eq!(answer.ok(), opens.then_some(false));
     }
 }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use super::Finding::{self, Broken, Lacking, Works};
 use super::programs::{self, Printed};
+use crate::config::installed;
 use crate::plugin::search_path;
 
 const FILES: [(&str, &[&str]); 4] = [
@@ -27,22 +28,15 @@ const FILES: [(&str, &[&str]); 4] = [
     ("the Rust SDK", &["share/tactus/sdk/Cargo.toml"]),
 ];
 
-/// The folder above the `bin` that holds this command.
-pub fn prefix() -> Result<PathBuf> {
-    let command = std::env::current_exe().context("cannot find the tactus command's own file")?;
-    Ok(command.ancestors().nth(2).unwrap_or("/".as_ref()).into())
-}
-
 pub fn probe() -> Result<Vec<Finding>> {
-    let prefix = prefix()?;
+    let ours = std::env::current_exe()?;
+    let bin = ours.parent().unwrap_or(&ours);
     let mut findings = Vec::from(FILES.map(|(what, files)| {
-        match files.iter().map(|file| prefix.join(file)).find(|path| !path.is_file()) {
-            None => Works(format!("{what}, in {}", prefix.display())),
-            Some(path) => Broken(format!("{} is missing; run make install", path.display())),
+        match files.iter().try_for_each(|file| installed(file).map(drop)) {
+            Ok(()) => Works(format!("{what}, in {}", bin.parent().unwrap_or(bin).display())),
+            Err(missing) => Broken(missing.to_string()),
         }
     }));
-    let ours = std::env::current_exe()?;
-    let bin = prefix.join("bin");
     findings.push(match which::which("scorep") {
         Ok(found) if found.canonicalize().is_ok_and(|it| it == ours) => {
             Works("the scorep on PATH is this one".into())
@@ -70,12 +64,10 @@ pub fn environment() -> Result<Vec<Finding>> {
 }
 
 fn measure_nothing() -> Result<Printed> {
-    let lib = prefix()?.join("lib");
-    let runtime = lib.join("libtactus.so");
-    anyhow::ensure!(runtime.is_file(), "{} is missing; run make install", runtime.display());
+    installed("lib/libtactus.so")?;
     let scratch = programs::scratch()?;
     // LD_PRELOAD cannot hold a path with a blank.
-    let search = [lib].into_iter().chain(search_path());
+    let search = [installed("lib")?].into_iter().chain(search_path());
     programs::run(
         Command::new(std::env::current_exe()?)
             .arg("--version")

@@ -16,7 +16,6 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 
 use crate::plugin::printable;
-pub use installation::prefix;
 
 type Probe = fn() -> Result<Vec<Finding>>;
 

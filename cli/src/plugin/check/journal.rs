@@ -34,10 +34,10 @@ pub fn append(folder: &Path, record: &Record) -> Result<()> {
     Ok(file.write_all(format!("{}\n", serde_json::to_string(record)?).as_bytes())?)
 }
 
-/// All but a last one that a crash has cut short.
+/// All but those that a crash or a damaged heap has spoilt.
 pub fn records(folder: &Path) -> Vec<Record> {
-    let text = fs::read_to_string(folder.join("records")).unwrap_or_default();
-    text.lines().map_while(|line| serde_json::from_str(line).ok()).collect()
+    let bytes = fs::read(folder.join("records")).unwrap_or_default();
+    bytes.split(|&byte| byte == b'\n').filter_map(|it| serde_json::from_slice(it).ok()).collect()
 }
 
 /// The call that each thread is in, in memory that both processes map.

@@ -116,8 +116,7 @@ pub fn search_path() -> Vec<PathBuf> {
 
 /// Those, and then the installation's.
 pub fn folders() -> Vec<PathBuf> {
-    let installed = crate::doctor::prefix().map(|prefix| prefix.join("lib"));
-    search_path().into_iter().chain(installed).collect()
+    search_path().into_iter().chain(crate::config::installed("lib")).collect()
 }
 
 /// The library that a path or a plugin's name stands for.

@@ -31,12 +31,27 @@ impl Blocks {
         violation(format!("{what} is {origin}; the host frees it, so take a new one from malloc"));
     }
 
-    /// The C library's own checks end the process on most other blocks that are not its own.
-    pub fn free_all(self) {
-        for (address, what) in self.0.into_inner().expect("a panic ends the child") {
-            let Some(what) = what else { continue };
+    /// Frees them after the plugin's last call, in which it may wrongly free them itself.
+    pub fn free_after(self, finalize: impl FnOnce()) {
+        let blocks = self.0.into_inner().expect("a panic ends the child");
+        // `free` writes there, whereas a second `free` goes unnoticed if the block is in use again.
+        let first_word = |address: usize, what: &str| {
+            // SAFETY: the contract gives the block to the host, and none is shorter than a word.
+            let read = || unsafe { (address as *const usize).read_volatile() };
+            witness::during(&format!("the host's reading of {what} (freed already?)"), read)
+        };
+        let owned = blocks.into_iter().filter_map(|(address, what)| Some((address, what?)));
+        let owned: Vec<_> = owned.map(|(at, what)| (at, first_word(at, &what), what)).collect();
+        finalize();
+        let (intact, changed): (Vec<_>, Vec<_>) =
+            owned.into_iter().partition(|(at, word, what)| first_word(*at, what) == *word);
+        for (_, _, what) in changed {
+            violation(format!("finalize freed or changed {what}; leave it for the host to free"));
+        }
+        for (address, _, what) in intact {
+            // The C library's own checks end the process on most blocks that are not its own.
             let freeing = format!("the host's free of {what} (not from malloc, or freed twice?)");
-            // SAFETY: the contract gives the block to the host.
+            // SAFETY: as above.
             witness::during(&freeing, || unsafe { libc::free(address as *mut _) });
         }
     }

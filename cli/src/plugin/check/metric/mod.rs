@@ -61,8 +61,7 @@ pub unsafe fn drive(
         status => violation(format!("initialize returned {status}, so nothing would be measured")),
     }
     // SAFETY: as above.
-    call("finalize", || unsafe { (plugin.finalize)() });
-    blocks.free_all();
+    blocks.free_after(|| call("finalize", || unsafe { (plugin.finalize)() }));
 }
 
 unsafe extern "C" fn warn(message: *const c_char) {
