@@ -136,6 +136,7 @@ pub(crate) fn has_started() -> bool {
 }
 
 /// Whether events are being recorded: after the start, before the finish, and in no forked child.
+#[inline]
 pub fn is_running() -> bool {
     RUNNING.load(Relaxed)
 }

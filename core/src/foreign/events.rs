@@ -102,7 +102,9 @@ impl Trail {
                 static FORKS: AtomicU32 = AtomicU32::new(0);
                 let sequence = FORKS.fetch_add(1, Relaxed).wrapping_add(1);
                 let level = self.spans.iter().filter(|span| is_fork(span)).count();
-                place.fork(level).sequence.store(sequence, Relaxed);
+                let fork = place.fork(level);
+                fork.team.get_or_init(|| handles::announcer().team());
+                fork.sequence.store(sequence, Relaxed);
                 self.spans.push((self.regions.len(), Span::Fork));
                 emit!(THREAD_FORK_JOIN_FORK, place, self.time,
                     OPENMP => u32, requested_threads => u32, sequence => u32);
@@ -121,7 +123,7 @@ impl Trail {
     fn begin_team(&mut self, place: &Place) {
         let Some((forker, level)) = self.next_team.take() else { return };
         let fork = forker.fork(level);
-        let team = *fork.team.get_or_init(|| handles::announcer().team());
+        let Some(&team) = fork.team.get() else { return };
         let has_activated = self.activation.is_none();
         if has_activated {
             self.activate(place, Some(forker), fork.sequence.load(Relaxed));

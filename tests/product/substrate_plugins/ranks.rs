@@ -2,7 +2,7 @@
 
 use tactus_tests::{MPIS, OPEN_MPI, repository};
 
-use super::{APP, BUILD, build_diary, built, lines, with};
+use super::{APP, BUILD, build_diary, built, calls, lines, with};
 
 #[test]
 fn every_call_between_ranks_gives_the_right_values() {
@@ -86,4 +86,24 @@ fn the_example_finds_the_jobs_deepest_call() {
         scratch.read(run.directory.join("deepest.txt")),
         "down is 11 calls deep on rank 1\n"
     );
+}
+
+#[test]
+fn a_plugin_stays_alone_if_mpi_is_loaded_late() {
+    let scratch = built("gcc $PROGRAMS/mpi/loader.c -o app");
+    scratch.ok(&format!("{} -shared -fPIC $PROGRAMS/mpi/hello.c -o hello.so", OPEN_MPI.cc));
+    let outcome = scratch.ok(&format!("{} {} -n 2 ./app ./hello.so", with("a"), OPEN_MPI.run));
+    let [message] = outcome.messages()[..] else { panic!("{}", outcome.stderr) };
+    assert!(message.contains("a takes each rank for a job of its own"), "{message}");
+    let count = |call| outcome.stdout.matches(call).count();
+    assert_eq!([count("init_mpp"), count("init_mpp 0 of 1"), count("a: finalize")], [2, 2, 2]);
+    assert_eq!(scratch.names("scorep-").len(), 1);
+}
+
+#[test]
+fn a_program_that_never_starts_its_mpi_is_a_job_of_one() {
+    let scratch = built(&format!("{} -Wl,--no-as-needed {APP}", OPEN_MPI.cc));
+    let run = scratch.measure(&format!("{} ./app", with("a")));
+    let end = "exit main; get_requirement 0; dump_manifest; init_mpp 0 of 1; 0 program_end app";
+    assert!(calls(&run.stdout, "a: ").contains(end), "{}", run.stdout);
 }
