@@ -1,5 +1,8 @@
 //! The profile's formats and variables, and what other tools make of its file.
 
+mod metrics;
+
+use tactus_formats::cube::Profile;
 use tactus_tests::{MPICH, MPIS, Measured, Mpi, Scratch};
 
 const CUBE_FORMATS: [&str; 6] =
@@ -61,29 +64,38 @@ fn each_format_arranges_the_same_visits_and_bytes() {
     );
 }
 
+/// Checks every value, and returns the root's mangled name and the metrics that pycubexr read.
+fn compare_with_pycubexr(scratch: &Scratch, run: &str, profile: &Profile) -> (String, Vec<String>) {
+    let printed =
+        scratch.quietly(&format!("$PYTHON $PROGRAMS/read_profile.py {run}/profile.cubex"));
+    let mut lines = printed.lines();
+    let root = lines.next().unwrap();
+
+    let definitions = profile.definitions();
+    let nodes = definitions.call_nodes.iter().enumerate().cycle();
+    let mut metrics = Vec::new();
+    for (line, (node, definition)) in lines.zip(nodes) {
+        let fields: Vec<&str> = line.split('\t').collect();
+        let values = profile.values(profile.metric(fields[0]).unwrap()).unwrap();
+        let ours = (0..definitions.locations.len()).map(|it| values.stored(node, it).as_f64());
+        let theirs = fields[2..].iter().map(|number| number.parse::<f64>().unwrap());
+        assert_eq!(fields[1], definitions.regions[definition.region].name);
+        assert!(ours.eq(theirs), "{run}: {line}");
+        metrics.push(fields[0].into());
+    }
+    (root.into(), metrics)
+}
+
 #[test]
 fn pycubexr_reads_what_we_read() {
     let scratch = build(MPICH);
     for format in CUBE_FORMATS {
         let Measured { profile, .. } = run(&scratch, format);
-        let printed =
-            scratch.quietly(&format!("$PYTHON $PROGRAMS/read_profile.py {format}/profile.cubex"));
-        let mut lines = printed.lines();
-        assert!(lines.next().unwrap().ends_with(AS_WRITTEN), "{printed}");
-
-        let definitions = profile.definitions();
-        let nodes = definitions.call_nodes.iter().enumerate().cycle();
-        let mut metrics = Vec::new();
-        for (line, (node, definition)) in lines.zip(nodes) {
-            let fields: Vec<&str> = line.split('\t').collect();
-            let values = profile.values(profile.metric(fields[0]).unwrap()).unwrap();
-            let ours = (0..definitions.locations.len()).map(|it| values.stored(node, it).as_f64());
-            let theirs = fields[2..].iter().map(|number| number.parse::<f64>().unwrap());
-            assert_eq!(fields[1], definitions.regions[definition.region].name);
-            assert!(ours.eq(theirs), "{format}: {line}");
-            metrics.push(fields[0]);
-        }
-        assert!(["visits", "time", "bytes_received"].iter().all(|it| metrics.contains(it)));
+        let (root, metrics) = compare_with_pycubexr(&scratch, format, &profile);
+        assert!(root.ends_with(AS_WRITTEN), "{root}");
+        assert!(
+            ["visits", "time", "bytes_received"].iter().all(|&it| metrics.contains(&it.into()))
+        );
     }
 }
 

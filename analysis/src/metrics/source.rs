@@ -35,7 +35,8 @@ impl<'a> Source<'a> {
                 Some(marks::MEAN) => next.is_some_and(is_weight),
                 Some(marks::TOTAL) => adds_up(metric),
                 Some(_) => false,
-                None => is_score_ps(metric, is_remapped),
+                // Without its marks, an estimate would pass for exact, and a gap for zero.
+                None => !metric.has_lost_marks() && is_score_ps(metric, is_remapped),
             };
             if is_wanted {
                 // Score-P reads counters on the CPU alone, and writes zeros for a device.

@@ -24,7 +24,43 @@ pub const MEAN: &str = "mean";
 /// The seconds that the previous metric's means cover.
 pub const WEIGHT: &str = "weight";
 
+/// An attribute, the value that it must have if only one will do, and what that means in words.
+const NOTES: [(&str, Option<&str>, &str); 9] = [
+    (
+        SUMMARY,
+        Some(MEAN),
+        "A mean over time, with the callees: do not add it up. Cube shows the largest.",
+    ),
+    (SUMMARY, Some(WEIGHT), "The time that the means of the previous metric cover."),
+    (ESTIMATE, Some("true"), "An estimate, from samples."),
+    (SCALED, Some("true"), "Scaled up: it was counted for only part of the time."),
+    (PARTIAL, Some("true"), "Only some of the threads that are added up had it."),
+    (SCOPE, Some("process"), "Measured once for each process, on its master thread."),
+    (SCOPE, Some("host"), "Measured once for each host, on its lowest rank."),
+    (SCOPE, Some("once"), "Measured once for the job, on rank 0."),
+    (MISSING_ON, None, "Some locations lack it: there, 0 stands for unknown."),
+];
+
 impl Metric {
+    /// Adds what the attributes say to the description, which is all that Cube shows.
+    pub fn explain_marks(&mut self) {
+        for (key, wanted, note) in NOTES {
+            if self.attribute(key).is_some_and(|value| wanted.is_none_or(|it| it == value)) {
+                self.description += match self.description.chars().next_back() {
+                    None => "",
+                    Some('.') => " ",
+                    Some(_) => ". ",
+                };
+                self.description += note;
+            }
+        }
+    }
+
+    /// Whether it had marks that a tool dropped, as `cube_remap2` does.
+    pub fn has_lost_marks(&self) -> bool {
+        self.attributes.is_empty() && NOTES.iter().any(|note| self.description.contains(note.2))
+    }
+
     /// The value of an attribute.
     pub fn attribute(&self, key: &str) -> Option<&str> {
         self.attributes.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str())

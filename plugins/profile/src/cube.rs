@@ -3,7 +3,7 @@
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
 
-use tactus_formats::cube::{Attributes, Definitions, Dimension, Topology};
+use tactus_formats::cube::{Attributes, Definitions, Dimension, Metric, Topology};
 use tactus_formats::publish;
 use tactus_merge::{CallTree, Part, Process, Transport};
 use tactus_sdk::{Failure, Host, Ipc};
@@ -11,7 +11,7 @@ use tactus_sdk::{Failure, Host, Ipc};
 use crate::layout::Layout;
 use crate::recording::Recording;
 use crate::settings::{Format, Options};
-use crate::{metrics, plugin_metrics, regions};
+use crate::{metrics, regions};
 
 /// Rises when something in our files changes its meaning.
 const CONVENTIONS: &str = "1";
@@ -32,7 +32,8 @@ pub(crate) fn write(host: &dyn Host, options: &Options) -> Result<(), Failure> {
     let Some(mut merged) = merged else { return Ok(()) };
 
     merged.definitions.attributes = attributes(options.format);
-    merged.definitions.metrics.iter_mut().for_each(plugin_metrics::explain);
+    // Only now, because any rank may have added a mark.
+    merged.definitions.metrics.iter_mut().for_each(Metric::explain_marks);
     if options.process_topology && matches!(options.format, Format::Cube4 | Format::CubeTuple) {
         let topology = process_topology(&merged.definitions);
         merged.definitions.topologies.push(topology);

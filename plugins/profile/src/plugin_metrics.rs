@@ -48,36 +48,6 @@ pub(crate) fn series(
     }
 }
 
-/// Puts what the attributes say into the description, which is all that Cube shows. It waits for
-/// the merge, because any rank may add a mark.
-pub(crate) fn explain(metric: &mut Metric) {
-    let Some(scope) = metric.attribute(marks::SCOPE) else { return };
-    let notes = [
-        (
-            metric.attribute(marks::SUMMARY) == Some(marks::MEAN),
-            "A mean over time, with the callees: do not add it up. Cube shows the largest.",
-        ),
-        (metric.is_marked(marks::ESTIMATE), "An estimate, from samples."),
-        (metric.is_marked(marks::SCALED), "Scaled up: it was counted for only part of the time."),
-        (metric.is_marked(marks::PARTIAL), "Only some of the threads that are added up had it."),
-        (scope == "process", "Measured once for each process, on its master thread."),
-        (scope == "host", "Measured once for each host, on its lowest rank."),
-        (scope == "once", "Measured once for the job, on rank 0."),
-        (
-            metric.attribute(marks::MISSING_ON).is_some(),
-            "Some locations lack it: there, 0 stands for unknown.",
-        ),
-    ];
-    for (_, note) in notes.into_iter().filter(|(holds, _)| *holds) {
-        metric.description += match metric.description.chars().next_back() {
-            None => "",
-            Some('.') => " ",
-            Some(_) => ". ",
-        };
-        metric.description += note;
-    }
-}
-
 /// With the scale in front, as Score-P spells it.
 pub(crate) fn unit(metric: &metric::Metric) -> String {
     match (metric.exponent, metric.base) {
@@ -194,7 +164,7 @@ fn weight_of(mean: &Metric, of: Scope) -> Metric {
         kind: MetricKind::Inclusive,
         value_type: ValueType::Double,
         unit: "sec".into(),
-        description: format!("The time that the means of {name} cover"),
+        description: String::new(),
         attributes: vec![
             scope(of),
             attribute(marks::SUMMARY, marks::WEIGHT),
