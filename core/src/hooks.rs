@@ -1,5 +1,5 @@
 //! Where the function hooks go on when a visit is not the usual one: a call path's first, one after
-//! an exception, one below the depth limit, or one that a substrate wants to hear of.
+//! an exception, or one below the depth limit. And where they tell observers of a usual one.
 
 use std::sync::OnceLock;
 

@@ -80,6 +80,7 @@ pub enum EventKind {
 
 impl Event {
     /// The kind to subscribe to for this event.
+    #[inline(always)]
     pub const fn kind(&self) -> EventKind {
         match self {
             Self::Enter(_) => EventKind::Enter,
@@ -129,6 +130,7 @@ impl EventSet {
     }
 
     /// Whether the kind is in the set.
+    #[inline(always)]
     pub const fn contains(self, kind: EventKind) -> bool {
         self.0 & 1 << kind as u32 != 0
     }

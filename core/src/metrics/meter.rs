@@ -105,6 +105,11 @@ impl Readings {
     /// Drops the readers of a thread that ends.
     pub fn close(&mut self) {
         self.note_scaling();
+        self.meter
+            .latest
+            .iter()
+            .zip(&self.values)
+            .for_each(|(latest, &it)| latest.store(it, Relaxed));
         for StrictReader { source, reader, .. } in self.strict.drain(..) {
             source.call(|| drop(reader));
         }
@@ -130,6 +135,16 @@ impl Readings {
     /// Reads what is due. From `now` on the thread is in the call path `current`.
     #[inline(always)]
     pub fn read(&mut self, now: u64, current: &'static Node) {
+        match &mut self.strict[..] {
+            [only] if only.slots.len() == self.values.len() && !self.has_occasional => {
+                only.source.call(|| only.reader.read(&mut self.values));
+            }
+            _ => self.read_several(now, current),
+        }
+    }
+
+    #[inline(never)]
+    fn read_several(&mut self, now: u64, current: &'static Node) {
         for StrictReader { source, reader, slots } in &mut self.strict {
             let values = &mut self.values[source.metrics.clone()];
             source.call(|| reader.read(&mut values[..slots.len()]));
@@ -141,23 +156,14 @@ impl Readings {
     }
 
     /// For an event in the past, at which nothing can be read any more.
+    #[cold]
     pub fn skip(&mut self, time: u64, current: &'static Node) {
         self.pass_time(time, current, false);
     }
 
-    #[inline(always)]
     fn pass_time(&mut self, now: u64, current: &'static Node, may_read: bool) {
-        if self.has_occasional {
-            self.pass_time_occasionally(now, current, may_read);
-        }
-        for (latest, &value) in self.meter.latest.iter().zip(&self.values) {
-            latest.store(value, Relaxed);
-        }
-    }
-
-    #[inline(never)]
-    fn pass_time_occasionally(&mut self, now: u64, current: &'static Node, may_read: bool) {
-        if let Some(mut occasional) = self.meter.occasional() {
+        if let Some(mut occasional) = self.has_occasional.then(|| self.meter.occasional()).flatten()
+        {
             without_float_traps(|| {
                 occasional.event(self.meter, now, current, may_read, &mut self.values)
             });
@@ -167,19 +173,26 @@ impl Readings {
     /// A visit begins at the latest read.
     #[inline(always)]
     pub fn begin(&self, node: &Node) {
-        let counts =
-            node.counts.get_or_init(|| self.values.iter().map(|_| Count::default()).collect());
-        for (count, &value) in counts.iter().zip(&self.values) {
-            count.at_entry.store(value, Relaxed);
-        }
+        let counts = node
+            .counts
+            .get_or_init(|| self.meter.layout.is_double.iter().map(Count::new).collect());
+        self.for_each(counts, |count, value| count.at_entry.store(value, Relaxed));
     }
 
     /// A visit ends at the latest read.
     #[inline(always)]
     pub fn end(&self, node: &Node) {
-        let slots = self.values.iter().zip(&self.meter.layout.is_double);
-        for (count, (&value, &is_double)) in node.counts.get().into_iter().flatten().zip(slots) {
-            count.total.store(count.with_rise_to(value, is_double), Relaxed);
+        let counts = node.counts.get().map_or(&[][..], |counts| counts);
+        self.for_each(counts, |count, value| count.total.store(count.with_rise_to(value), Relaxed));
+    }
+
+    /// Also shows the values to snapshots.
+    #[inline(always)]
+    fn for_each(&self, counts: &[Count], update: impl Fn(&Count, u64)) {
+        let (values, latest) = (&self.values[..counts.len()], &self.meter.latest[..counts.len()]);
+        for (slot, count) in counts.iter().enumerate() {
+            update(count, values[slot]);
+            latest[slot].store(values[slot], Relaxed);
         }
     }
 }
@@ -193,18 +206,22 @@ fn move_to_slots(values: &mut [u64], slots: &[usize], first_slot: usize) {
 }
 
 /// One slot on one call path.
-#[derive(Default)]
 pub(crate) struct Count {
+    is_double: bool,
     at_entry: AtomicU64,
     pub(super) total: AtomicU64,
 }
 
 impl Count {
+    fn new(&is_double: &bool) -> Self {
+        Self { is_double, at_entry: 0.into(), total: 0.into() }
+    }
+
     /// The total if the open visit ended at this value.
     #[inline(always)]
-    pub(super) fn with_rise_to(&self, value: u64, is_double: bool) -> u64 {
+    pub(super) fn with_rise_to(&self, value: u64) -> u64 {
         let (total, at_entry) = (self.total.load(Relaxed), self.at_entry.load(Relaxed));
-        if is_double {
+        if self.is_double {
             add_rise(total, at_entry, value)
         } else {
             total.wrapping_add(value.wrapping_sub(at_entry))
