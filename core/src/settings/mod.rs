@@ -57,6 +57,13 @@ pub(crate) const METRIC_PLUGINS_SEP: Setting<String> =
     Setting::text("SCOREP_METRIC_PLUGINS_SEP", ",")
         .help("The characters at which that list, and each plugin's own, is split", "");
 
+pub(crate) const SUBSTRATE_PLUGINS: Setting<String> = Setting::text("SCOREP_SUBSTRATE_PLUGINS", "")
+    .help("The substrate plugins to load", "NAME is libscorep_substrate_NAME.so on the library path.");
+
+pub(crate) const SUBSTRATE_PLUGINS_SEP: Setting<String> =
+    Setting::text("SCOREP_SUBSTRATE_PLUGINS_SEP", ",")
+        .help("The characters at which that list is split", "");
+
 const MPI_GROUPS: &[Choice] = &[
     Choice::new("cg", "Communicators and groups"),
     Choice::new("coll", "Collectives"),
@@ -115,6 +122,8 @@ const OWN: &[Declaration] = &[
     MPI_ENABLE_GROUPS.declaration,
     METRIC_PLUGINS.declaration,
     METRIC_PLUGINS_SEP.declaration,
+    SUBSTRATE_PLUGINS.declaration,
+    SUBSTRATE_PLUGINS_SEP.declaration,
 ];
 
 /// All settings, given those of the substrates and the metric plugins that are linked in.
