@@ -1,6 +1,6 @@
 //! The profile substrate gives the same result through the C interface as linked in.
 
-use tactus_tests::{MPIS, Measured, Scratch};
+use tactus_tests::{MPICH, MPIS, Measured, Scratch};
 
 const AS_PLUGIN: &str = "export LD_LIBRARY_PATH=$STAGE/lib SCOREP_ENABLE_PROFILING=false \
                          SCOREP_SUBSTRATE_PLUGINS=tactus_profile;";
@@ -43,10 +43,11 @@ fn ranks_and_their_bytes() {
 }
 
 #[test]
-fn its_error_reaches_the_user_once() {
+fn its_warning_reaches_the_user_once_for_the_job() {
     let scratch = Scratch::new();
-    scratch.quietly("scorep gcc -O2 $PROGRAMS/calls.c -o app");
-    let outcome = scratch.ok(&format!("{AS_PLUGIN} SCOREP_PROFILING_BASE_NAME=no/such ./app"));
-    let [message] = outcome.messages()[..] else { panic!("{}", outcome.stderr) };
-    assert!(message.contains("cannot write") && message.contains("no/such.cubex"), "{message}");
+    scratch.quietly(&format!("scorep {} $PROGRAMS/mpi/hello.c -o app", MPICH.cc));
+    let line = format!("SCOREP_PROFILING_BASE_NAME=no/such {} -n 2 ./app", MPICH.run);
+    let (linked, loaded) = (scratch.ok(&line), scratch.ok(&format!("{AS_PLUGIN} {line}")));
+    assert_eq!(loaded.messages().len(), 1, "{}", loaded.stderr);
+    assert_eq!(loaded.messages(), linked.messages());
 }
