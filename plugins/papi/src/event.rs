@@ -1,6 +1,8 @@
 //! PAPI's events, and why one cannot be counted. All of it needs [`Api::set_up`].
 
+use std::collections::BTreeMap;
 use std::ffi::c_int;
+use std::sync::{Arc, Mutex};
 
 use tactus_sdk::metric::{Metric, ValueType};
 
@@ -23,6 +25,11 @@ const SCHEDULING: [&str; 8] = [
     "PERF_COUNT_SW_CGROUP_SWITCHES",
 ];
 
+/// The events that the user asked for, by their metrics' names. Each is looked up once, at the
+/// start: a later look-up crashes in `libsde` if the program has called `papi_sde_shutdown`.
+pub(crate) type Known = Arc<Mutex<BTreeMap<String, Event>>>;
+
+#[derive(Clone)]
 pub(crate) struct Event {
     api: &'static Api,
     pub code: c_int,
@@ -83,6 +90,9 @@ impl Event {
                 "is one counter too many: PAPI cannot count it with those before it ({words}; give \
                  it a run of its own)"
             ),
+            Error::NO_EVENT if self.metric.name.contains(":::") => {
+                "was no longer offered by its component when a thread began".into()
+            }
             Error::NO_EVENT => "is known to PAPI, but the kernel has no PMU that counts it (a \
                                 virtual machine gets one from its hypervisor's settings)"
                 .into(),

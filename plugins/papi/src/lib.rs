@@ -3,14 +3,19 @@
 mod event;
 mod library;
 mod load;
+mod placeholders;
 mod reader;
 mod set;
+#[cfg(test)]
+mod tests;
+
+use std::sync::PoisonError;
 
 use tactus_sdk::Failure;
 use tactus_sdk::metric::{BuiltIn, Clock, Metric, MetricPlugin, Mode, Offer, Reader, start_boxed};
 use tactus_sdk::settings::Setting;
 
-use event::{Event, NATIVE, PRESET};
+use event::{Event, Known, NATIVE, PRESET};
 use library::{Api, text};
 use reader::SetReader;
 
@@ -34,11 +39,12 @@ const MOST_OFFERS: usize = 100;
 /// The plugin.
 pub struct Papi {
     api: &'static Api,
+    known: Known,
 }
 
 impl MetricPlugin for Papi {
     fn start(_: Clock) -> Result<Self, Failure> {
-        Ok(Self { api: Api::get()? })
+        Ok(Self { api: Api::get()?, known: Known::default() })
     }
 
     fn metrics(&self, token: &str) -> Result<Vec<Metric>, Failure> {
@@ -52,11 +58,16 @@ impl MetricPlugin for Papi {
         let _alone = self.api.set_up()?;
         let event = Event::find(self.api, name)?;
         event.try_out().map_err(|why| format!("{name} {why}"))?;
-        Ok(vec![Metric { mode, ..event.metric }])
+        let metric = Metric { mode, ..event.metric.clone() };
+        self.known
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(metric.name.clone(), event);
+        Ok(vec![metric])
     }
 
     fn reader(&self) -> Result<Box<dyn Reader>, Failure> {
-        Ok(Box::new(SetReader::for_this_thread(self.api)))
+        Ok(Box::new(SetReader::for_this_thread(self.api, self.known.clone())))
     }
 
     /// Every preset, and the native events of the other components than the CPU's, which has

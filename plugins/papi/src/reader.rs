@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use tactus_sdk::Failure;
 use tactus_sdk::metric::{Metric, Reader, ValueType};
 
-use crate::event::Event;
+use crate::event::Known;
 use crate::library::{Api, Error};
+use crate::placeholders::occupy_low_descriptors;
 use crate::set::Set;
 
 unsafe extern "C" {
@@ -54,6 +55,7 @@ struct Slot {
 }
 
 pub(crate) struct SetReader {
+    events: Known,
     shared: Arc<Mutex<ThreadSets>>,
     /// The sets that the slots name, each once.
     needed: Vec<usize>,
@@ -61,24 +63,27 @@ pub(crate) struct SetReader {
 }
 
 impl SetReader {
-    pub fn for_this_thread(api: &'static Api) -> Self {
+    pub fn for_this_thread(api: &'static Api, events: Known) -> Self {
         let thread = this_thread();
         let mut threads = THREADS.lock().unwrap_or_else(PoisonError::into_inner);
         let known = threads.entry(thread).or_default();
         let fresh = || Arc::new(Mutex::new(ThreadSets { api, thread, sets: Vec::new() }));
         let shared = known.upgrade().unwrap_or_else(fresh);
         *known = Arc::downgrade(&shared);
-        Self { shared, needed: Vec::new(), slots: Vec::new() }
+        Self { events, shared, needed: Vec::new(), slots: Vec::new() }
     }
 }
 
 impl Reader for SetReader {
     fn add(&mut self, metric: &Metric) -> Result<(), Failure> {
-        let ThreadSets { api, sets, .. } =
+        let ThreadSets { api, thread, sets } =
             &mut *self.shared.lock().unwrap_or_else(PoisonError::into_inner);
         let name = &metric.name;
         let _alone = api.set_up().map_err(|why| format!("{name} cannot be counted: {why}"))?;
-        let event = Event::find(api, name)?;
+        let event = self.events.lock().unwrap_or_else(PoisonError::into_inner).get(name).cloned();
+        let event = event.ok_or_else(|| format!("{name} is not one of PAPI's metrics"))?;
+        // A program closes every descriptor only while it has one thread.
+        let _occupied = (*thread == api.first_thread).then(occupy_low_descriptors);
         let explain = |error: Error, is_first| format!("{name} {}", event.explain(error, is_first));
         let component = api.component_of(event.code);
         let set = sets.iter().position(|set| set.component == component).unwrap_or(sets.len());

@@ -6,6 +6,7 @@ use std::ptr;
 use crate::library::{Api, Error};
 
 const NO_SET: c_int = -1;
+const CPU_COMPONENT: c_int = 0;
 
 /// What a software-defined event reads as until the program registers it.
 const NOT_REGISTERED: i64 = -1;
@@ -21,6 +22,8 @@ pub(crate) struct Set {
     latest: Vec<i64>,
     /// What each count lost when the set was restarted.
     carried: Vec<i64>,
+    /// The program has closed PAPI's descriptors, whose numbers may come to mean its own files.
+    is_lost: bool,
 }
 
 impl Set {
@@ -29,7 +32,7 @@ impl Set {
         // SAFETY: The pointer is valid.
         Error::check(unsafe { (api.call.create_set)(&mut handle) })?;
         let (codes, reading, latest, carried) = Default::default();
-        Ok(Self { api, handle, component, codes, reading, latest, carried })
+        Ok(Self { api, handle, component, codes, reading, latest, carried, is_lost: false })
     }
 
     /// Whether an event can be added to a set of its own.
@@ -83,7 +86,8 @@ impl Set {
     #[inline]
     fn is_ours(&self) -> bool {
         // SAFETY: While PAPI is initialised, it checks a handle.
-        self.api.is_usable()
+        !self.is_lost
+            && self.api.is_usable()
             && unsafe { (self.api.call.count_events)(self.handle) } as usize == self.codes.len()
     }
 
@@ -100,6 +104,8 @@ impl Set {
                     *latest = value;
                 }
             }
+        } else {
+            self.is_lost = self.component == CPU_COMPONENT;
         }
     }
 
