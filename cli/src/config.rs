@@ -155,7 +155,8 @@ fn path_flag(flag: &str, path: &Path) -> Result<OsString> {
 }
 
 /// The folder above the `bin` that holds this command, with links resolved.
-fn prefix() -> Result<PathBuf> {
+/// Links are resolved, so one in another `bin` works too.
+pub fn prefix() -> Result<PathBuf> {
     let command = std::env::current_exe().context("cannot find the tactus command's own file")?;
     Ok(command.ancestors().nth(2).unwrap_or("/".as_ref()).into())
 }

@@ -6,6 +6,7 @@ mod driver;
 mod info;
 mod plugin;
 mod report;
+mod text;
 
 use std::ffi::OsString;
 use std::path::Path;

@@ -64,7 +64,8 @@ pub(crate) fn location_created(location: &Location) {
     foreign::location_created(location);
 }
 
-#[inline(never)]
+/// Inlined, so that each caller keeps only the code for its own kind of event.
+#[inline(always)]
 pub(crate) fn publish(location: LocationId, time: u64, event: &Event, metrics: &[u64]) {
     // Threads may still run while the substrates write.
     if is_running() {

@@ -22,6 +22,7 @@ mod thread;
 mod tree;
 
 pub use arch::Call;
+pub use foreign::stand_in_for_substrate;
 pub use lookup::{RealFunction, is_own_code, is_shadowed, next_definition};
 pub use messages::{warn, warn_job};
 pub use thread::{Team, Thread, Visit, unrecorded, with_thread, with_worker};

@@ -1,5 +1,7 @@
 //! Telling the user, on standard error, and only once for the whole job.
 
+use std::ffi::{CStr, c_char};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tactus_sdk::{Ipc, IpcError};
@@ -8,6 +10,8 @@ use crate::{standard_error, unrecorded};
 
 static WARNINGS: Mutex<Warnings> =
     Mutex::new(Warnings { speaks: false, all: Vec::new(), left_to_speaker: 0 });
+
+static PLUGINS_WARNINGS: AtomicUsize = AtomicUsize::new(0);
 
 struct Warnings {
     /// Whether this process speaks for the job. The others keep their warnings until the end.
@@ -41,6 +45,20 @@ pub fn warn_job(message: &str) {
             }
         }
     });
+}
+
+/// [`warn_job`] for plugins that have our extension.
+pub(crate) unsafe extern "C" fn pass_on_warning(message: *const c_char) {
+    if !message.is_null() {
+        PLUGINS_WARNINGS.fetch_add(1, Relaxed);
+        // SAFETY: the plugin passes a C string.
+        unrecorded(|| warn_job(&unsafe { CStr::from_ptr(message) }.to_string_lossy()));
+    }
+}
+
+/// How many warnings plugins have given. One that has said why a call failed needs none of ours.
+pub(crate) fn plugins_warnings() -> usize {
+    PLUGINS_WARNINGS.load(Relaxed)
 }
 
 /// Makes this process the one that prints the job's warnings, those so far included.

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 
-use crate::plugin::printable;
+use crate::text::printable;
 
 type Probe = fn() -> Result<Vec<Finding>>;
 

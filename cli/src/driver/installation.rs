@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 /// The `lib` folder beside the `bin` that holds this command.
 pub struct Installation {
@@ -11,11 +11,7 @@ pub struct Installation {
 
 impl Installation {
     pub fn of_this_command() -> Result<Self> {
-        // Links are resolved, so one in another `bin` works too.
-        let command =
-            std::env::current_exe().context("cannot find the tactus command's own file")?;
-        let prefix = command.ancestors().nth(2).unwrap_or("/".as_ref());
-        Ok(Self { lib: prefix.join("lib") })
+        Ok(Self { lib: crate::config::prefix()?.join("lib") })
     }
 
     pub fn file(&self, name: &str) -> Result<PathBuf> {

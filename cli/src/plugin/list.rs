@@ -10,7 +10,7 @@ use tactus_sdk::Failure;
 use tactus_sdk::metric::{BuiltIn, Offer};
 
 use super::check::library::{self, Entry, Kind};
-use super::printable;
+use crate::text::printable;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -35,12 +35,3 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Action::Drive(arguments) => check::child::run(arguments),
     }
 }
-
-/// Foreign text, with what a terminal would act on spelt as in source code.
-pub fn printable(text: &str) -> String {
-    let spell = |it: char| match it {
-        '\\' | '\'' | '"' => it.to_string(),
-        _ => it.escape_debug().collect(),
-    };
-    text.chars().map(spell).collect()
-}

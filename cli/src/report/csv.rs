@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use tactus_analysis::{Figure, MetricSummary, Quantity};
 
-use super::names::printable;
 use super::run::{Exact, Run, caveat_names, class_names, quantity_name};
+use crate::text::printable;
 
 /// Scripts rely on these. New columns go after them, before the metrics'.
 const COLUMNS: [&str; 22] = [

@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use tactus_analysis::{Counts, Figure, MetricSummary, Spread};
 use tactus_formats::cube::ParameterValue;
 
-use super::names::is_control;
 use super::numbers::TimeUnit;
 use super::run::{Exact, Run, caveat_names, class_names, quantity_name};
+use crate::text::is_control;
 
 const FORMAT_VERSION: u32 = 1;
 

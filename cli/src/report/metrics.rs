@@ -4,10 +4,11 @@ use std::io;
 
 use tactus_analysis::{MetricSummary, Number, Quantity};
 
-use super::names::{fit, printable};
+use super::names::fit;
 use super::numbers;
 use super::run::Run;
 use super::screen::{Row, Screen};
+use crate::text::printable;
 
 /// The figures of one table get so many characters, which leaves room for names in 80.
 const FIGURES_WIDTH: usize = 56;

@@ -46,7 +46,7 @@ enum Format {
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
     let mut complain = |error: &anyhow::Error| {
-        eprintln!("tactus: {}", names::printable(&format!("{error:#}")));
+        eprintln!("tactus: {}", crate::text::printable(&format!("{error:#}")));
         status = ExitCode::FAILURE;
     };
     let open = |path| Run::open(path, &arguments.regions).inspect_err(&mut complain).ok();

@@ -1,22 +1,6 @@
-//! Makes users' names safe to print, and short enough to fit.
-
-use std::borrow::Cow;
+//! Makes users' names short enough to fit.
 
 use console::{measure_text_width, truncate_str};
-
-/// Whether a terminal would act on the character, or reorder the line, instead of showing it.
-pub fn is_control(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// The text with control characters spelt as in source code.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_control) {
-        return text.into();
-    }
-    let spell = |it: char| if is_control(it) { it.escape_default().to_string() } else { it.into() };
-    text.chars().map(spell).collect()
-}
 
 /// Shortens a name to `width` columns. Arguments go first, innermost first, then the return type
 /// and scopes: the end has the function's own name, or an OpenMP region's file and line.
@@ -68,6 +52,7 @@ fn without_arguments(name: &str, kept: usize) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::text::printable;
 
     #[test]
     fn arguments_go_before_the_name_does() {

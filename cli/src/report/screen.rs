@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use console::{Term, style};
 
-use super::names::{fit, printable};
+use super::names::fit;
+use crate::text::printable;
 
 /// Deeper lines show their depth as a number, so that a line's length does not grow with it.
 const MAX_INDENT: usize = 200;

@@ -55,18 +55,21 @@ pub(super) fn subscriptions() -> EventSet {
 #[inline(always)]
 pub(crate) fn publish(location: LocationId, time: u64, event: &Event, metrics: &[u64]) {
     let Some(place) = Place::of(location) else { return };
-    place.visit(|trail| {
-        trail.time = trail.time.max(time);
-        match *event {
-            Event::Enter(region) => {
-                let (region, metrics) = (handles::of_region(region), keep(place, metrics));
-                trail.regions.push(region);
-                emit!(ENTER_REGION, place, trail.time, region => Handle, metrics => *mut u64);
+    place.visit(
+        #[inline(always)]
+        |trail| {
+            trail.time = trail.time.max(time);
+            match *event {
+                Event::Enter(region) => {
+                    let (region, metrics) = (handles::of_region(region), keep(place, metrics));
+                    trail.regions.push(region);
+                    emit!(ENTER_REGION, place, trail.time, region => Handle, metrics => *mut u64);
+                }
+                Event::Exit(_) => trail.exit(place, keep(place, metrics)),
+                _ => trail.publish_rare(place, event),
             }
-            Event::Exit(_) => trail.exit(place, keep(place, metrics)),
-            _ => trail.publish_rare(place, event),
-        }
-    });
+        },
+    );
 }
 
 /// Copies an event's metrics to where a plugin's callbacks, and exits at the end, find them.

@@ -22,6 +22,7 @@ use tactus_sdk::{Alone, EventSet, Host, Ipc, LocationId, Process, RegionId};
 pub(crate) use events::publish;
 pub(crate) use manifest::declared_files;
 use place::Place;
+pub use plugin::stand_in_for_substrate;
 use plugin::{Plugin, complain, emit, tell};
 
 use crate::arch::without_float_traps;

@@ -1,10 +1,10 @@
 //! Loading the plugins that the user listed.
 
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::mem::transmute;
 use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
 
 use tactus_sdk::abi::extension::{Extension, SubstrateEntry};
 use tactus_sdk::abi::substrate::{
@@ -12,11 +12,11 @@ use tactus_sdk::abi::substrate::{
 };
 
 use super::callbacks::CALLBACKS;
+use crate::messages::{pass_on_warning, plugins_warnings};
 use crate::{settings, warn_job};
 
 static LOADED: OnceLock<Loaded> = OnceLock::new();
-/// How many the plugins have given by themselves.
-static WARNINGS: AtomicUsize = AtomicUsize::new(0);
+static STAND_IN: OnceLock<Entry> = OnceLock::new();
 
 struct Loaded {
     plugins: Vec<Plugin>,
@@ -56,7 +56,8 @@ impl Plugin {
         let symbol = entry_symbol(name);
         let entry = find(&symbol).ok_or(format!("lacks the function {symbol} in {file}"))?;
         // SAFETY: the interface gives the symbol this type.
-        let info = unsafe { transmute::<NonNull<c_void>, Entry>(entry)() };
+        let info =
+            unsafe { STAND_IN.get().unwrap_or(&transmute::<NonNull<c_void>, Entry>(entry))() };
         if info.plugin_version > VERSION {
             let version = info.plugin_version;
             return Err(format!(
@@ -150,12 +151,10 @@ impl Plugin {
     }
 }
 
-unsafe extern "C" fn pass_on_warning(message: *const c_char) {
-    if !message.is_null() {
-        WARNINGS.fetch_add(1, Relaxed);
-        // SAFETY: the plugin passes a C string.
-        warn_job(&unsafe { CStr::from_ptr(message) }.to_string_lossy());
-    }
+/// Has the one substrate plugin of this process give its functions through `entry`, so that a tool can
+/// watch its calls.
+pub fn stand_in_for_substrate(entry: Entry) {
+    STAND_IN.get_or_init(|| entry);
 }
 
 /// Tells the user what is the matter with a plugin.
@@ -173,12 +172,12 @@ pub(super) fn load() {
         if name.is_empty() || names[..position].contains(&name) {
             continue;
         }
-        let warnings = WARNINGS.load(Relaxed);
+        let warnings = plugins_warnings();
         match Plugin::open(name) {
             Ok(plugin) => loaded.plugins.push(plugin),
             Err(problem) => {
                 // One that has given its own reason needs no second warning.
-                if WARNINGS.load(Relaxed) == warnings {
+                if plugins_warnings() == warnings {
                     complain(name, &format!("{problem}; measuring without it"));
                 }
                 loaded.refused.push(name.into());

@@ -5,16 +5,24 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use libloading::os::unix::{Library, RTLD_NOW};
 use tactus_sdk::Failure;
+use tactus_sdk::abi::extension::{MetricEntry, MetricExtension};
 use tactus_sdk::abi::metric::{Entry, MetricProperties, PluginInfo, VERSION, entry_symbol};
 use tactus_sdk::metric::{
     Base, Clock, Metric, MetricPlugin, Mode, Phase, Reader, Sample, Schedule, Scope, Synchronicity,
     ValueType,
 };
 
+use crate::messages::{pass_on_warning, plugins_warnings};
 use crate::warn_job;
+
+/// A failure that the plugin has told the user of by itself.
+#[derive(Debug, thiserror::Error)]
+#[error("the plugin failed")]
+pub(super) struct Explained;
 
 pub(super) struct Foreign {
     info: &'static PluginInfo,
+    extension: Option<MetricExtension>,
     schedule: Schedule,
     /// Each metric's name, and the plugin's own pointer to it, which `add_counter` must get back.
     /// They are never freed: the plugin may use them until it is unloaded.
@@ -23,7 +31,9 @@ pub(super) struct Foreign {
 
 impl Foreign {
     pub fn load(name: &str, clock: Clock) -> Result<Self, Failure> {
-        let info: &PluginInfo = Box::leak(Box::new(read_info(name)?));
+        let warnings = plugins_warnings();
+        let (info, extension) = open(name)?;
+        let info: &PluginInfo = Box::leak(Box::new(info));
         let schedule = check(info).map_err(|fault| format!("the plugin {name} {fault}"))?;
         if info.plugin_version > VERSION {
             let version = info.plugin_version;
@@ -31,7 +41,7 @@ impl Foreign {
                 "SCOREP_METRIC_PLUGINS: the plugin {name} has interface version {version}; using it as version {VERSION}"
             ));
         }
-        let plugin = Self { info, schedule, names: Arc::default() };
+        let plugin = Self { info, extension, schedule, names: Arc::default() };
         // SAFETY: these are the first calls of the contract, in its order.
         let code = unsafe {
             info.set_clock_function.inspect(|set| set(clock));
@@ -39,6 +49,9 @@ impl Foreign {
         };
         if code != 0 {
             plugin.finish();
+            if plugins_warnings() != warnings {
+                return Err(Explained.into());
+            }
             return Err(
                 format!("the plugin {name} failed to initialize (it returned {code})").into()
             );
@@ -47,7 +60,7 @@ impl Foreign {
     }
 }
 
-fn read_info(name: &str) -> Result<PluginInfo, Failure> {
+fn open(name: &str) -> Result<(PluginInfo, Option<MetricExtension>), Failure> {
     if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
         return Err(format!("'{name}' is no plugin's name: give NAME for libNAME.so, and its folder in LD_LIBRARY_PATH").into());
     }
@@ -61,7 +74,9 @@ fn read_info(name: &str) -> Result<PluginInfo, Failure> {
         })?;
         let library = std::mem::ManuallyDrop::new(library);
         let entry = library.get::<Entry>(symbol.as_bytes());
-        Ok(entry.map_err(|_| format!("{file} is no metric plugin: it lacks {symbol}"))?())
+        let info = entry.map_err(|_| format!("{file} is no metric plugin: it lacks {symbol}"))?();
+        let extension = library.get::<MetricEntry>(MetricExtension::symbol(name).as_bytes());
+        Ok((info, extension.ok().map(|entry| MetricExtension::new(*entry, pass_on_warning))))
     }
 }
 
@@ -101,10 +116,10 @@ fn numbered<T: Copy>(all: &[T], number: u32, field: &str) -> Result<T, String> {
 /// # Safety
 /// It is null or a C string.
 unsafe fn text(pointer: *const c_char, if_null: &str) -> String {
-    // SAFETY: as the caller says.
     if pointer.is_null() {
         if_null.into()
     } else {
+        // SAFETY: as the caller says.
         unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into()
     }
 }
@@ -136,9 +151,15 @@ impl MetricPlugin for Foreign {
     fn metrics(&self, token: &str) -> Result<Vec<Metric>, Failure> {
         // Plugins write to the token, and some keep it.
         let writable = CString::new(token)?.into_raw();
+        let warnings = plugins_warnings();
+        // SAFETY: an array has at least its closing entry.
+        let is_empty = |array: *mut MetricProperties| unsafe { (*array).name.is_null() };
         // SAFETY: the plugin is initialised.
         let array =
             self.info.get_event_info.map(|get| unsafe { get(writable) }).filter(|it| !it.is_null());
+        if plugins_warnings() != warnings && array.is_none_or(is_empty) {
+            return Err(Explained.into());
+        }
         let mut next = array.ok_or_else(|| format!("the plugin does not know '{token}'"))?;
         let mut metrics = Vec::new();
         // SAFETY: the array ends with an entry of which only the name, null, may be read.
@@ -155,7 +176,12 @@ impl MetricPlugin for Foreign {
     }
 
     fn reader(&self) -> Result<Box<dyn Reader>, Failure> {
-        Ok(Box::new(Counters { info: self.info, names: self.names.clone(), ids: Vec::new() }))
+        Ok(Box::new(Counters {
+            info: self.info,
+            extension: self.extension,
+            names: self.names.clone(),
+            ids: Vec::new(),
+        }))
     }
 
     fn synchronize(&self, is_responsible: bool, phase: Phase) {
@@ -163,6 +189,10 @@ impl MetricPlugin for Foreign {
             // SAFETY: the plugin is initialised.
             unsafe { synchronize(is_responsible, phase as u32) };
         }
+    }
+
+    fn has_failed(&self) -> bool {
+        self.extension.is_some_and(|extension| extension.has_failed())
     }
 
     fn finish(&self) {
@@ -174,6 +204,7 @@ impl MetricPlugin for Foreign {
 /// Metrics are read last first, as Score-P does.
 struct Counters {
     info: &'static PluginInfo,
+    extension: Option<MetricExtension>,
     names: Arc<Mutex<Vec<(String, usize)>>>,
     ids: Vec<i32>,
 }
@@ -187,6 +218,7 @@ impl Reader for Counters {
         // SAFETY: it is the pointer that the plugin gave.
         match self.info.add_counter.zip(name).map(|(add, name)| unsafe { add(name) }) {
             Some(id @ 0..) => self.ids.push(id),
+            _ if self.extension.is_some() => return Err(Explained.into()),
             _ => return Err(format!("the plugin could not add the counter {}", metric.name).into()),
         }
         Ok(())
@@ -207,6 +239,10 @@ impl Reader for Counters {
             // SAFETY: the plugin gave this id.
             *answer = unsafe { read(id, &mut value) }.then_some(value);
         }
+    }
+
+    fn is_scaled(&self, index: usize) -> bool {
+        self.extension.is_some_and(|extension| extension.is_scaled(self.ids[index]))
     }
 
     fn take_samples(&mut self, index: usize) -> Vec<Sample> {

@@ -7,7 +7,7 @@ use tactus_sdk::Failure;
 use tactus_sdk::metric::{BuiltIn, Metric, MetricPlugin, Reader, Schedule, Scope, Synchronicity};
 use tactus_sdk::settings::{Declaration, Setting};
 
-use super::foreign::Foreign;
+use super::foreign::{Explained, Foreign};
 use crate::measurement::catch_panic;
 use crate::{clock, settings, warn_job};
 
@@ -39,7 +39,7 @@ impl Source {
     /// Calls the plugin, unless it has failed before.
     #[inline(always)]
     pub fn call<R>(&self, call: impl FnOnce() -> R) -> Option<R> {
-        if self.has_failed() {
+        if self.failed.load(Relaxed) {
             return None;
         }
         catch_panic(call).or_else(|| self.fail())
@@ -52,7 +52,7 @@ impl Source {
     }
 
     pub fn has_failed(&self) -> bool {
-        self.failed.load(Relaxed)
+        self.call(|| self.plugin.has_failed()) != Some(false)
     }
 
     /// A reader for the calling thread, with the positions of the metrics that it took.
@@ -230,6 +230,8 @@ fn attempt<R>(variable: &str, work: impl FnOnce() -> Result<R, Failure>) -> Opti
 }
 
 fn leave_out<R>(variable: &str, failure: Failure) -> Option<R> {
-    warn_job(&format!("{variable}: {failure}; measuring without it"));
+    if !failure.is::<Explained>() {
+        warn_job(&format!("{variable}: {failure}; measuring without it"));
+    }
     None
 }

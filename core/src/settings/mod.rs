@@ -58,7 +58,10 @@ pub(crate) const METRIC_PLUGINS_SEP: Setting<String> =
         .help("The characters at which that list, and each plugin's own, is split", "");
 
 pub(crate) const SUBSTRATE_PLUGINS: Setting<String> = Setting::text("SCOREP_SUBSTRATE_PLUGINS", "")
-    .help("The substrate plugins to load", "NAME is libscorep_substrate_NAME.so on the library path.");
+    .help(
+        "The substrate plugins to load",
+        "NAME is libscorep_substrate_NAME.so on the library path.",
+    );
 
 pub(crate) const SUBSTRATE_PLUGINS_SEP: Setting<String> =
     Setting::text("SCOREP_SUBSTRATE_PLUGINS_SEP", ",")
@@ -79,7 +82,7 @@ const MPI_GROUPS: &[Choice] = &[
     Choice::new("topo", "Topologies"),
     Choice::new("type", "Datatypes"),
     Choice::new("xnonblock", "Accepted for Score-P's sake; non-blocking calls are always followed"),
-    Choice::new("xreqtest", "Accepted for Score-P's sake; it changes nothing in a profile"),
+    Choice::new("xreqtest", "Events for the requests that a wait or a test leaves open"),
     Choice::alias("default", &["cg", "coll", "env", "io", "p2p", "rma", "topo", "xnonblock"]),
     Choice::alias(
         "all",

@@ -41,6 +41,11 @@ pub trait MetricPlugin: Send + Sync {
         Vec::new()
     }
 
+    /// Whether it has switched itself off, and has said why. None of its values is then reported.
+    fn has_failed(&self) -> bool {
+        false
+    }
+
     /// Called last, after the results are written.
     fn finish(&self) {}
 }

@@ -72,6 +72,7 @@ calls! {
 
         send = c"PMPI_Send" (In, c_int, Handle, c_int, c_int, Handle);
         recv = c"PMPI_Recv" (Out, c_int, Handle, c_int, c_int, Handle, usize);
+        isend = c"PMPI_Isend" (In, c_int, Handle, c_int, c_int, Handle, &mut Handle);
         issend = c"PMPI_Issend" (In, c_int, Handle, c_int, c_int, Handle, &mut Handle);
         irecv = c"PMPI_Irecv" (Out, c_int, Handle, c_int, c_int, Handle, &mut Handle);
         iallreduce = c"PMPI_Iallreduce" (In, Out, c_int, Handle, Handle, Handle, &mut Handle);

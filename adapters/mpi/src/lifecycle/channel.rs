@@ -16,6 +16,8 @@ use crate::library::{Library, SUCCESS};
 
 const MESSAGE_TAG: c_int = 1;
 const BROADCAST_TAG: c_int = 2;
+/// A longer message waits, asleep, until its receiver has asked for it.
+const LONGEST_UNANNOUNCED: usize = 64 << 10;
 /// Counts are `int`s.
 const LARGEST_PIECE: usize = 1 << 30;
 
@@ -70,6 +72,18 @@ impl Channel {
     fn send_tagged(&self, to: u32, tag: c_int, message: &[u8]) -> Result<(), IpcError> {
         let (calls, byte, to) = (&self.library.calls, self.library.handles.byte, to as c_int);
         let length = (message.len() as u64).to_le_bytes();
+        if message.len() <= LONGEST_UNANNOUNCED {
+            // Plugins count on such a send returning before its receive, as MPI's own does.
+            return [&length, message].iter().filter(|part| !part.is_empty()).try_for_each(
+                |part| {
+                    let (start, count) = (part.as_ptr(), part.len() as c_int);
+                    // SAFETY: the buffer has that size, and outlasts the request.
+                    self.sleep_through(|request| unsafe {
+                        (calls.isend)(start, count, byte, to, tag, self.communicator, request)
+                    })
+                },
+            );
+        }
         // SAFETY: the buffer has that size, and outlasts the request.
         self.sleep_through(|request| unsafe {
             (calls.issend)(length.as_ptr(), 8, byte, to, tag, self.communicator, request)

@@ -45,7 +45,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             std::thread::sleep(Duration::from_millis(20));
         }
         // SAFETY: as above.
-        Ok((library, function)) => unsafe { substrate::drive(library, &symbol, function) },
+        Ok((_, function)) => unsafe { substrate::drive(function) },
     }
     witness::finish()
 }

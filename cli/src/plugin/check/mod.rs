@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::printable;
+use crate::text::printable;
 use journal::Record;
 use library::{Entry, Kind};
 use supervisor::Findings;

@@ -1,9 +1,8 @@
 //! A substrate's life cycle: a small program, measured by the real host.
 
-mod redirect;
 mod shim;
 
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 use std::sync::Barrier;
 
 use tactus_core::definitions::define_region;
@@ -18,8 +17,8 @@ use super::witness::{self, call, violation};
 /// The environment names the plugin, and the host finds the library that is loaded already.
 ///
 /// # Safety
-/// `entry` is the function `symbol` of `library`, a substrate's entry, and the process may crash.
-pub unsafe fn drive(library: *mut c_void, symbol: &CStr, entry: *mut c_void) {
+/// `entry` is a substrate's entry function, and the process may crash.
+pub unsafe fn drive(entry: *mut c_void) {
     // SAFETY: the caller's promise.
     let info = call("the entry function", || unsafe {
         std::mem::transmute::<*mut c_void, Entry>(entry)()
@@ -28,10 +27,7 @@ pub unsafe fn drive(library: *mut c_void, symbol: &CStr, entry: *mut c_void) {
     if let Some(index) = info.undeclared.iter().position(Option::is_some) {
         violation(format!("undeclared[{index}] is not NULL; clear the whole struct first"));
     }
-    // SAFETY: as above.
-    if let Err(error) = unsafe { redirect::symbol(library, symbol, shim::around(info) as usize) } {
-        return violation(format!("its calls cannot be watched, so it is not checked: {error}"));
-    }
+    tactus_core::stand_in_for_substrate(shim::around(info));
     let parts = Parts { substrates: Vec::new(), settings: &[], metrics: &[], may_join_job: false };
     witness::during("the start of the measurement", || measurement::start(parts));
     if !shim::is_in_use() {
