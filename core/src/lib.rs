@@ -5,6 +5,7 @@
 
 pub mod arch;
 mod bus;
+mod cancellation;
 pub mod clock;
 pub mod definitions;
 mod experiment;
@@ -22,6 +23,7 @@ mod thread;
 mod tree;
 
 pub use arch::Call;
+pub use cancellation::expect_cancellation;
 pub use foreign::stand_in_for_substrate;
 pub use lookup::{RealFunction, is_own_code, is_shadowed, next_definition};
 pub use messages::{warn, warn_job};

@@ -4,6 +4,7 @@ use std::cell::UnsafeCell;
 use std::mem::offset_of;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
+use std::time::{Duration, Instant};
 
 use tactus_sdk::{LocationId, LocationSnapshot, Snapshot};
 
@@ -134,18 +135,41 @@ pub(crate) fn with_id(id: LocationId) -> Option<&'static Location> {
     LOCATIONS.get(id.0 as usize).copied()
 }
 
-pub(crate) fn snapshot() -> Snapshot {
+/// Returns once every thread has been outside our code, and so has seen what the caller stored
+/// before. Gives up, with false, on one that stays there.
+pub(crate) fn wait_for_events_under_way() -> bool {
+    /// Events have no fence, but no processor holds a store back for this long.
+    const SETTLING: Duration = Duration::from_micros(200);
+    const LONGEST: Duration = Duration::from_secs(2);
+    let began = Instant::now();
+    all().all(|location| {
+        while began.elapsed() < SETTLING || location.gate.state.load(Acquire) & Gate::BUSY != 0 {
+            if began.elapsed() > LONGEST {
+                return false;
+            }
+            std::thread::yield_now();
+        }
+        true
+    })
+}
+
+/// `just_read` is the location whose metrics are up to date. Others have those of their last event.
+pub(crate) fn snapshot(just_read: Option<LocationId>) -> Snapshot {
+    let mut is_behind = false;
     let present = Moment { now: clock::now(), seconds_per_tick: clock::seconds_per_tick() };
     let read = |location: &Location| {
         let moment =
             location.membership.ended_at().map_or(present, |now| Moment { now, ..present });
         let paths = tree::call_paths(location.root, moment);
-        let metrics = location.meter.map(|meter| meter.values(location.root, &paths, moment.now));
+        let is_running = Some(location.id) != just_read && location.membership.ended_at().is_none();
+        is_behind |= is_running && location.meter.is_some() && paths.iter().any(|path| path.open);
+        let metrics = location.meter.map(|meter| meter.values(location.root, &paths, moment));
         LocationSnapshot {
             location: location.definition(),
             paths,
             metrics: metrics.unwrap_or_default(),
         }
     };
-    Snapshot { locations: all().map(read).collect(), metrics: metrics::recorded_metrics() }
+    let locations = all().map(read).collect();
+    Snapshot { locations, metrics: metrics::recorded_metrics(is_behind) }
 }

@@ -9,7 +9,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use tactus_sdk::metric::BuiltIn;
 use tactus_sdk::settings::Declaration;
 use tactus_sdk::{
-    Counter, Host, Ipc, Paradigm, Process, Region, RegionId, RegionKind, Snapshot, Substrate,
+    Counter, Host, Ipc, LocationId, Paradigm, Process, Region, RegionId, RegionKind, Snapshot,
+    Substrate,
 };
 
 use crate::experiment::Experiment;
@@ -79,16 +80,16 @@ pub fn finish() -> bool {
         return false;
     }
     metrics::announce_end();
-    thread::with_attached_thread(|thread| {
+    let just_read = thread::with_attached_thread(|thread| {
         thread.exit_all();
-        thread.end_reading();
+        thread.end_reading()
     });
     metrics::end();
     if !RUNNING.swap(false, Relaxed) {
         return false;
     }
     thread::detach_for_good();
-    write_results(started);
+    write_results(started, just_read);
     metrics::finalize();
     true
 }
@@ -97,17 +98,21 @@ pub fn finish() -> bool {
 /// replace them, but substrate plugins end here.
 pub fn write_so_far() {
     if let Some(started) = STARTED.get().filter(|_| is_running()) {
-        write_results(started);
+        let just_read = thread::with_attached_thread(|thread| thread.read_now());
+        metrics::take_samples();
+        write_results(started, just_read);
     }
 }
 
-fn write_results(started: &Started) {
-    unrecorded(|| arch::without_float_traps(|| catch_panic(|| hand_to_substrates(started))));
+fn write_results(started: &Started, just_read: Option<LocationId>) {
+    unrecorded(|| {
+        arch::without_float_traps(|| catch_panic(|| hand_to_substrates(started, just_read)))
+    });
 }
 
-fn hand_to_substrates(started: &Started) {
+fn hand_to_substrates(started: &Started, just_read: Option<LocationId>) {
     // Taken before any waiting for other ranks, which is no part of the program's time.
-    let snapshot = location::snapshot();
+    let snapshot = location::snapshot(just_read);
     catch_panic(foreign::end_program);
     warn_of_depth(started.max_depth);
     let mut process = started.process.clone();

@@ -1,6 +1,7 @@
 //! `libtactus.so`: the library inside the measured program. It only puts the parts together.
 
 mod allocator;
+mod cancel;
 mod exits;
 mod streams;
 

@@ -1,9 +1,17 @@
 //! Communication between the processes of a job.
 
 /// A message could not be sent or received.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("communication between ranks failed: {0}")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IpcError(pub String);
+
+// By hand, so that a plugin needs no procedural macro to build.
+impl std::fmt::Display for IpcError {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "communication between ranks failed: {}", self.0)
+    }
+}
+
+impl std::error::Error for IpcError {}
 
 /// A channel between all processes of the job, apart from the program's own traffic.
 ///

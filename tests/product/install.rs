@@ -48,6 +48,7 @@ fn the_library_exports_only_what_it_means_to_and_needs_no_mpi() {
         "_Exit",
         "quick_exit",
         "pthread_exit",
+        "pthread_cancel",
     ];
     let others: Vec<_> =
         exported.lines().filter(|name| !meant.iter().any(|it| name.starts_with(it))).collect();

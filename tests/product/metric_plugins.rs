@@ -180,3 +180,75 @@ fn arguments_and_results_survive_a_plugin_that_clobbers_every_register() {
         }
     }
 }
+
+#[test]
+fn a_rust_plugin_that_panics_is_dropped_with_its_values_and_others_go_on() {
+    let scratch = built(&format!("{} -DMPI", MPIS[1].cc));
+    scratch.quietly("tactus plugin new metric faulty");
+    scratch.write(
+        "faulty/src/lib.rs",
+        r#"use tactus_sdk::{Failure, metric::{Clock, Metric, MetricPlugin, Reader}};
+        struct Faulty(u64);
+        impl MetricPlugin for Faulty {
+            fn start(_: Clock) -> Result<Self, Failure> { Ok(Self(0)) }
+            fn metrics(&self, name: &str) -> Result<Vec<Metric>, Failure> { Ok(vec![Metric::counter(name)]) }
+            fn reader(&self) -> Result<Box<dyn Reader>, Failure> { Ok(Box::new(Self(0))) }
+        }
+        impl Reader for Faulty {
+            fn add(&mut self, _: &Metric) -> Result<(), Failure> { Ok(()) }
+            fn read(&mut self, values: &mut [u64]) {
+                self.0 += 1;
+                assert!(self.0 < 5, "a planted fault");
+                values[0] = self.0;
+            }
+        }
+        tactus_sdk::export_metric_plugin!(faulty, Faulty);"#,
+    );
+    scratch.ok("(cd faulty && cargo build --offline --target-dir ../built) && cp built/debug/libfaulty.so .");
+    let outcome = scratch.ok(&format!(
+        "{LOAD}=amount SCOREP_METRIC_PLUGINS=faulty,probe SCOREP_METRIC_FAULTY=reads \
+         SCOREP_EXPERIMENT_DIRECTORY=out {} -n 2 ./app",
+        MPIS[1].run
+    ));
+    assert!(
+        matches!(outcome.messages()[..], [it] if it.contains("a planted fault")),
+        "{outcome:?}"
+    );
+    let run = scratch.profile_in("out");
+    assert_eq!(run.sum("amount", "main/heavy"), 2000.0);
+    assert!(description(&run, "reads").contains("0 stands for unknown"));
+    assert_eq!(run.sum("reads", ""), 0.0);
+}
+
+#[test]
+fn a_level_that_comes_late_also_stands_for_the_time_before() {
+    let run = built("gcc").measure(&format!("PROBE_SYNC=1 {LOAD}=level ./app"));
+    // The plugin has no level until `heavy` is half over.
+    assert_near(run.row("level", "main"), &[65.0], 12.0);
+    assert_near(run.row("level_weight", "main"), &run.row("time", "main"), 1e-9);
+}
+
+#[test]
+fn threads_may_be_cancelled_or_outlive_main_while_a_plugin_reads() {
+    let scratch = Scratch::new();
+    scratch.quietly(&format!(
+        "{PLUGIN} -DPLUGIN $PROGRAMS/metrics/slow.c -o libslow.so && scorep gcc -O2 $PROGRAMS/metrics/slow.c -o app"
+    ));
+    let end_by = |how| {
+        let run = scratch.measure(&format!(
+            "LD_LIBRARY_PATH=. SCOREP_METRIC_PLUGINS=slow SCOREP_METRIC_SLOW=reads ./app {how}"
+        ));
+        assert_eq!(run.stdout, "done\n");
+        description(&run, "reads").to_lowercase().contains("estimate")
+    };
+    assert_eq!(["cancel", "return"].map(end_by), [false, true]);
+}
+
+#[test]
+fn an_exec_loses_no_value() {
+    let scratch = built("gcc -DEXEC");
+    for synchronicity in [0, 3] {
+        let run = scratch.measure(&format!("PROBE_SYNC={synchronicity} {LOAD}=amount ./app"));
+        assert_near(run.row("amount", ""), &[1107.0], 1e-6);
+    }
+}

@@ -2,7 +2,7 @@
 
 mod ranks;
 
-use tactus_tests::{C_COMPILERS, Scratch};
+use tactus_tests::{C_COMPILERS, MPIS, Scratch};
 
 const BUILD: &str = "gcc -fPIC -shared -I$STAGE/include";
 const APP: &str = "-O1 -g -pthread $PROGRAMS/substrates/app.c -o app";
@@ -202,5 +202,35 @@ fn each_bad_plugin_gets_one_warning_and_the_rest_runs() {
         assert!(outcome.stdout.contains(&format!("a: assign_id {}\n", u8::from(runs))));
         assert!(outcome.stdout.contains("a: 0 exit leaf\n"));
         scratch.profile_in(name).assert_tree("main 1\n  leaf 1");
+    }
+}
+
+#[test]
+fn ranks_may_all_send_a_short_message_before_they_receive() {
+    for mpi in MPIS {
+        let scratch = Scratch::new();
+        scratch.write(
+            "ring.c",
+            r#"#include <scorep/SCOREP_SubstratePlugins.h>
+            static const SCOREP_SubstratePluginCallbacks *host;
+            static void keep(const SCOREP_SubstratePluginCallbacks *given, size_t size) { host = given; }
+            static void swap(void) {
+                int rank = host->SCOREP_Ipc_GetRank(), other = -1;
+                host->SCOREP_Ipc_Send(&rank, 1, SCOREP_IPC_INT, !rank);
+                host->SCOREP_Ipc_Recv(&other, 1, SCOREP_IPC_INT, !rank);
+                printf("%d\n", rank + other);
+            }
+            SCOREP_SUBSTRATE_PLUGIN_ENTRY(ring) {
+                return (SCOREP_SubstratePluginInfo){.set_callbacks = keep, .write_data = swap};
+            }"#,
+        );
+        scratch.quietly(&format!(
+            "gcc -shared -fPIC -I$STAGE/include ring.c -o libscorep_substrate_ring.so && \
+             scorep {} -DMPI $PROGRAMS/waits.c -o app",
+            mpi.cc
+        ));
+        let line =
+            format!("LD_LIBRARY_PATH=. SCOREP_SUBSTRATE_PLUGINS=ring {} -n 2 ./app", mpi.run);
+        assert_eq!(scratch.measure(&line).stdout.matches('1').count(), 2);
     }
 }

@@ -20,7 +20,11 @@ use crate::warn_job;
 #[error("the plugin failed")]
 pub(super) struct Explained;
 
+/// Public plugins that give a level only when it changes, whatever mode they declare.
+const REPORT_ONLY_CHANGES: [&str; 1] = ["fileparser_plugin"];
+
 pub(super) struct Foreign {
+    reports_only_changes: bool,
     info: &'static PluginInfo,
     extension: Option<MetricExtension>,
     schedule: Schedule,
@@ -41,7 +45,9 @@ impl Foreign {
                 "SCOREP_METRIC_PLUGINS: the plugin {name} has interface version {version}; using it as version {VERSION}"
             ));
         }
-        let plugin = Self { info, extension, schedule, names: Arc::default() };
+        let reports_only_changes = REPORT_ONLY_CHANGES.contains(&name);
+        let plugin =
+            Self { reports_only_changes, info, extension, schedule, names: Arc::default() };
         // SAFETY: these are the first calls of the contract, in its order.
         let code = unsafe {
             info.set_clock_function.inspect(|set| set(clock));
@@ -70,7 +76,9 @@ fn open(name: &str) -> Result<(PluginInfo, Option<MetricExtension>), Failure> {
         let library = Library::open(Some(&file), RTLD_NOW).map_err(|error| {
             let cause =
                 std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
-            format!("cannot load the plugin {name}: {cause} (LD_LIBRARY_PATH must lead to it)")
+            let is_missing = cause.contains("cannot open shared object file");
+            let advice = if is_missing { " (is its directory in LD_LIBRARY_PATH?)" } else { "" };
+            format!("cannot load the plugin {name}: {cause}{advice}")
         })?;
         let library = std::mem::ManuallyDrop::new(library);
         let entry = library.get::<Entry>(symbol.as_bytes());
@@ -165,7 +173,10 @@ impl MetricPlugin for Foreign {
         // SAFETY: the array ends with an entry of which only the name, null, may be read.
         unsafe {
             while !(*next).name.is_null() {
-                let metric = describe(&*next)?;
+                let mut metric = describe(&*next)?;
+                if self.reports_only_changes && metric.mode.is_level() {
+                    metric.mode = Mode::AbsoluteNext;
+                }
                 let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
                 names.push((metric.name.clone(), (*next).name as usize));
                 metrics.push(metric);

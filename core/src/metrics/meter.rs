@@ -102,14 +102,18 @@ impl Readings {
         }
     }
 
-    /// Drops the readers of a thread that ends.
-    pub fn close(&mut self) {
+    /// Shows snapshots the latest read, although no visit began or ended at it.
+    pub fn show(&self) {
         self.note_scaling();
         self.meter
             .latest
             .iter()
             .zip(&self.values)
             .for_each(|(latest, &it)| latest.store(it, Relaxed));
+    }
+
+    /// Drops the readers of a thread that ends.
+    pub fn close(&mut self) {
         for StrictReader { source, reader, .. } in self.strict.drain(..) {
             source.call(|| drop(reader));
         }
@@ -117,7 +121,9 @@ impl Readings {
     }
 
     pub fn note_scaling(&self) {
-        for StrictReader { source, reader, slots } in &self.strict {
+        for StrictReader { source, reader, slots } in
+            self.strict.iter().filter(|_| super::are_running())
+        {
             for (index, &slot) in slots.iter().enumerate() {
                 if source.call(|| reader.is_scaled(index)) == Some(true) {
                     self.meter.is_scaled[slot].store(true, Relaxed);

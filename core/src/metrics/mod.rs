@@ -117,23 +117,32 @@ pub(crate) fn announce_end() {
     unrecorded(|| without_float_traps(|| synchronize(&is_responsible, Phase::End)));
 }
 
-/// Takes the last samples of every location, and ends all reading.
+/// Ends all reading, and takes the last samples.
 pub(crate) fn end() {
-    let Some(layout) = layout().filter(|_| !HAS_ENDED.swap(true, Relaxed)) else { return };
+    HAS_ENDED.store(true, Relaxed);
+    take_samples();
+}
+
+/// Brings every location's asynchronous metrics up to date.
+pub(crate) fn take_samples() {
+    let Some(layout) = layout() else { return };
     let now = clock::now();
     let finish = || {
         for location in location::all() {
             if let Some(mut occasional) = location.meter.and_then(Meter::occasional) {
-                occasional.finish(layout, location.membership.ended_at().unwrap_or(now));
+                occasional.take_samples(layout, location.membership.ended_at().unwrap_or(now));
             }
         }
     };
     unrecorded(|| without_float_traps(|| catch_panic(finish)));
 }
 
-/// The results are written.
+/// The results are written. A thread that is still inside a plugin keeps all from their end.
 pub(crate) fn finalize() {
-    for plugin in layout().into_iter().flat_map(|layout| &layout.catalogue.plugins) {
-        unrecorded(|| without_float_traps(|| catch_panic(|| plugin.finish())));
+    let plugins = layout().map_or(&[][..], |layout| &layout.catalogue.plugins);
+    if !plugins.is_empty() && location::wait_for_events_under_way() {
+        for plugin in plugins {
+            unrecorded(|| without_float_traps(|| catch_panic(|| plugin.finish())));
+        }
     }
 }

@@ -26,6 +26,8 @@ pub(super) struct Occasional {
     pub fresh: Vec<(usize, Sample)>,
     /// The metrics that had no value at some event.
     pub with_gaps: Vec<usize>,
+    /// The first value of each level that is optional.
+    pub first_levels: Vec<(usize, f64)>,
 }
 
 struct Polled {
@@ -107,10 +109,17 @@ impl Occasional {
                 _ => {}
             }
         }
+        for &(index, sample) in &self.fresh {
+            let is_level = matches!(meter.layout.keeping[index], Keeping::Mean(_));
+            if is_level && self.first_levels.iter().all(|(of, _)| *of != index) {
+                let value_type = meter.layout.catalogue.definitions[index].metric.value_type;
+                self.first_levels.push((index, value_type.as_f64(sample.value)));
+            }
+        }
     }
 
-    /// Takes the last samples. The location's last call path lasts until `end`.
-    pub fn finish(&mut self, layout: &Layout, end: u64) {
+    /// Takes the samples so far. The location's current call path lasts until `end`.
+    pub fn take_samples(&mut self, layout: &Layout, end: u64) {
         self.pass_time(end, layout);
         self.fresh.clear();
         for polled in &mut self.readers {
@@ -118,8 +127,6 @@ impl Occasional {
                 polled.take_samples(&mut self.curves, &mut self.fresh);
             }
         }
-        // The plugins are about to be finalised, and the location's thread may still be running.
-        std::mem::forget(std::mem::take(&mut self.readers));
     }
 
     /// Returns the ticks since the latest event.

@@ -9,10 +9,11 @@ use super::layout::{Keeping, Layout};
 use super::meter::Meter;
 use super::occasional::Occasional;
 use super::slices::{SLICES, Slices};
-use crate::tree::Node;
+use crate::tree::{Moment, Node};
 use crate::{clock, location};
 
-pub(crate) fn recorded_metrics() -> Vec<RecordedMetric> {
+/// `is_behind` says that some thread is in a visit that has gone on since its last read.
+pub(crate) fn recorded_metrics(is_behind: bool) -> Vec<RecordedMetric> {
     let Some(layout) = super::layout() else { return Vec::new() };
     let meters = location::all().filter_map(|location| location.meter);
     let with_gaps: Vec<_> =
@@ -33,7 +34,7 @@ pub(crate) fn recorded_metrics() -> Vec<RecordedMetric> {
                 Summary::Total
             },
             value_type: if is_counted { metric.value_type } else { ValueType::Double },
-            is_estimate: !is_counted || is_shared || with_gaps.contains(&index),
+            is_estimate: !is_counted || is_shared || is_behind || with_gaps.contains(&index),
             metric,
         });
     }
@@ -41,16 +42,16 @@ pub(crate) fn recorded_metrics() -> Vec<RecordedMetric> {
 }
 
 impl Meter {
-    /// For `paths`, which were read from this tree. Its open visits last until `now`.
+    /// For `paths`, which were read from this tree. Its open visits last until the moment.
     pub(crate) fn values(
         &self,
         root: &'static Node,
         paths: &[CallPath],
-        now: u64,
+        moment: Moment,
     ) -> Vec<MetricValues> {
         let layout = self.layout;
         let mut occasional = self.occasional();
-        occasional.iter_mut().for_each(|it| _ = it.pass_time(now, layout));
+        occasional.iter_mut().for_each(|it| _ = it.pass_time(moment.now, layout));
         let rises = |slot| self.rises(root, paths, slot);
         let values_of = |index: usize| {
             let has = self.has[index].load(Relaxed);
@@ -64,10 +65,21 @@ impl Meter {
                         .map(|it| if is_unsigned && (it as i64) < 0 { 0 } else { it })
                         .collect()
                 }),
-                Keeping::Mean(slot) => has.then(|| {
-                    let integrals = rises(slot).into_iter().map(f64::from_bits);
-                    means(integrals, rises(slot + 1).into_iter().map(|ticks| ticks as f64))
-                }),
+                Keeping::Mean(slot) => {
+                    // The first level also stands for the time before it was read.
+                    let first = occasional
+                        .as_ref()?
+                        .first_levels
+                        .iter()
+                        .find(|(of, _)| has && *of == index)?
+                        .1;
+                    let known = rises(slot).into_iter().zip(rises(slot + 1));
+                    let whole = |((integral, known), path): ((u64, u64), &CallPath)| {
+                        let earlier = (path.time / moment.seconds_per_tick - known as f64).max(0.0);
+                        (f64::from_bits(integral) + first * earlier, known as f64 + earlier)
+                    };
+                    Some(means(known.zip(paths).map(whole)))
+                }
                 Keeping::Sliced => share_out(layout, occasional.as_ref()?, index, paths),
             }
         };
@@ -143,15 +155,15 @@ fn share_out(
         }
     }
     if is_level {
-        return Some(means(sums.iter().map(|it| it.0), sums.iter().map(|it| it.1)));
+        return Some(means(sums.into_iter()));
     }
     // What came while the location was on no path stays at the root.
     sums[0].0 = amounts.iter().sum();
     Some(sums.iter().map(|it| it.0.to_bits()).collect())
 }
 
-fn means(integrals: impl Iterator<Item = f64>, times: impl Iterator<Item = f64>) -> Vec<u64> {
-    integrals.zip(times).map(|(integral, time)| ratio(integral, time).to_bits()).collect()
+fn means(integrals_and_times: impl Iterator<Item = (f64, f64)>) -> Vec<u64> {
+    integrals_and_times.map(|(integral, time)| ratio(integral, time).to_bits()).collect()
 }
 
 fn ratio(amount: f64, time: f64) -> f64 {

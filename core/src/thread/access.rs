@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU32, compiler_fence};
 
 use super::{Rules, State, Team, Thread};
 use crate::arch::{set_thread_pointer, thread_pointer};
+use crate::cancellation::HeldOff;
 use crate::location::{Gate, Location, Role};
 use crate::metrics::Readings;
 use crate::tree::{Node, Presence};
@@ -49,6 +50,7 @@ pub fn unrecorded<R>(work: impl FnOnce() -> R) -> R {
     // SAFETY: it is the calling thread's own `errno`.
     let _reopen = Reopen(thread_pointer(), unsafe { *libc::__errno_location() });
     detach_for_good();
+    let _no_cancellation = HeldOff::new();
     work()
 }
 
@@ -112,6 +114,7 @@ unsafe fn while_busy<R>(
     idle: u8,
     record: impl FnOnce(&mut Thread) -> R,
 ) -> Option<R> {
+    let _no_cancellation = HeldOff::if_expected();
     // SAFETY: as the caller says. `move_into` took the pointer to `errno` on this thread.
     let result = measurement::catch_panic(move || unsafe {
         let state = &mut *location.state.get();
@@ -195,6 +198,7 @@ fn move_into(location: &'static Location) {
     let mut thread = Thread { location, state: unsafe { &mut *location.state.get() } };
     // SAFETY: it only takes the address of the calling thread's `errno`.
     thread.state.errno = unsafe { libc::__errno_location() };
+    location.gate.state.store(Gate::BUSY, Relaxed);
     unrecorded(|| measurement::catch_panic(|| thread.begin_reading(location.role == Role::Main)));
     let detour = !clock::uses_counter();
     location.gate.state.store(if detour { Gate::DETOUR } else { 0 }, Relaxed);

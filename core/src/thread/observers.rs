@@ -2,10 +2,10 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use tactus_sdk::{Event, RegionId};
+use tactus_sdk::{Event, LocationId, RegionId};
 
 use super::Thread;
-use crate::metrics;
+use crate::metrics::{self, Readings};
 use crate::tree::Node;
 
 impl Thread<'_> {
@@ -57,7 +57,7 @@ impl Thread<'_> {
 
     /// The calling thread has just got its location.
     pub(super) fn begin_reading(&mut self, is_main: bool) {
-        if let Some(readings) = &mut self.state.readings {
+        if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
             readings.open(is_main);
             if is_main {
                 readings.read(crate::clock::now(), self.state.current);
@@ -66,11 +66,19 @@ impl Thread<'_> {
         }
     }
 
-    /// The calling thread, or the whole program, ends.
-    pub(crate) fn end_reading(&mut self) {
+    /// Brings the open visits' metrics up to date for a snapshot. Returns whose they are.
+    pub(crate) fn read_now(&mut self) -> LocationId {
         if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
             readings.read(crate::clock::now(), self.state.current);
-            readings.close();
+            readings.show();
         }
+        self.location.id
+    }
+
+    /// The calling thread, or the whole program, ends.
+    pub(crate) fn end_reading(&mut self) -> LocationId {
+        let location = self.read_now();
+        self.state.readings.iter_mut().filter(|_| metrics::are_running()).for_each(Readings::close);
+        location
     }
 }

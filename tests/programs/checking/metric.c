@@ -94,7 +94,8 @@ static bool get_optional_value(int32_t id, uint64_t *value) {
 }
 
 static uint64_t get_all_values(int32_t id, SCOREP_MetricTimeValuePair **list) {
-    static SCOREP_MetricTimeValuePair fixed[2], *kept;
+    static SCOREP_MetricTimeValuePair fixed[2];
+    static _Thread_local SCOREP_MetricTimeValuePair *kept;
     (void)id;
     if (is("no_list")) return 2;
     if (is("same_list") && !kept) kept = malloc(sizeof fixed);

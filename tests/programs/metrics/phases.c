@@ -43,5 +43,9 @@ int main(int argc, char **argv)
 #ifdef MPI
     MPI_Finalize();
 #endif
+#ifdef EXEC
+    phase(7, 20);
+    execlp("true", "true", (char *)0);
+#endif
     return 0;
 }
