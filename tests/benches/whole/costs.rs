@@ -83,7 +83,7 @@ pub fn of_mpi_calls(bench: &Bench) {
             1,
         ),
         ("allreduce", "MPI_Allreduce, one rank", &["MPI_Allreduce"], 1),
-        ("ping-pong", "MPI ping-pong of 8 bytes, one way", &["MPI_Send", "MPI_Recv"], 2),
+        ("ping-pong", "MPI ping-pong: a send and a receive", &["MPI_Send", "MPI_Recv"], 2),
     ];
     for (argument, name, regions, ranks) in cases {
         let launcher = &format!("{MPIRUN} -n {ranks}");
