@@ -78,6 +78,26 @@ pub enum EventKind {
     CommDestroy = 82,
 }
 
+impl EventKind {
+    /// Those that MPI calls cause, apart from their entries and exits.
+    pub const MPI: [Self; 14] = [
+        Self::MpiSend,
+        Self::MpiRecv,
+        Self::MpiCollectiveBegin,
+        Self::MpiCollectiveEnd,
+        Self::MpiIsendComplete,
+        Self::MpiIrecvRequest,
+        Self::MpiRequestTested,
+        Self::MpiRequestCancelled,
+        Self::MpiIsend,
+        Self::MpiIrecv,
+        Self::MpiNonBlockingCollectiveRequest,
+        Self::MpiNonBlockingCollectiveComplete,
+        Self::CommCreate,
+        Self::CommDestroy,
+    ];
+}
+
 impl Event {
     /// The kind to subscribe to for this event.
     #[inline(always)]

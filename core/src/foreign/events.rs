@@ -42,7 +42,7 @@ pub(super) fn subscriptions() -> EventSet {
         plugin.info.activate_cpu_location.is_some() || plugin.info.deactivate_cpu_location.is_some()
     });
     let (visits, teams) = ([Enter, Exit], [Fork, Join, TeamBegin, TeamEnd]);
-    let mut kinds: Vec<_> = mpi::KINDS.into_iter().filter(is_wanted).collect();
+    let mut kinds: Vec<_> = EventKind::MPI.into_iter().filter(is_wanted).collect();
     if visits.iter().any(is_wanted) {
         kinds.extend(visits);
     }

@@ -1,28 +1,11 @@
 //! MPI's events, in Score-P's terms.
 
+use tactus_sdk::Event;
 use tactus_sdk::abi::substrate::Handle;
-use tactus_sdk::{Event, EventKind};
 
 use super::handles::of_communicator;
 use super::place::Place;
 use super::plugin::emit;
-
-pub(super) const KINDS: [EventKind; 14] = [
-    EventKind::MpiSend,
-    EventKind::MpiRecv,
-    EventKind::MpiCollectiveBegin,
-    EventKind::MpiCollectiveEnd,
-    EventKind::MpiIsendComplete,
-    EventKind::MpiIrecvRequest,
-    EventKind::MpiRequestTested,
-    EventKind::MpiRequestCancelled,
-    EventKind::MpiIsend,
-    EventKind::MpiIrecv,
-    EventKind::MpiNonBlockingCollectiveRequest,
-    EventKind::MpiNonBlockingCollectiveComplete,
-    EventKind::CommCreate,
-    EventKind::CommDestroy,
-];
 
 pub(super) fn publish(place: &Place, time: u64, event: &Event) {
     macro_rules! message {

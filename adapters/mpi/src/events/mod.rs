@@ -24,23 +24,6 @@ pub use collectives::{Constructor, Gathering};
 pub use messages::{Envelope, Origin, Probe};
 use pending::Pending;
 
-const KINDS: [EventKind; 14] = [
-    EventKind::MpiSend,
-    EventKind::MpiRecv,
-    EventKind::MpiCollectiveBegin,
-    EventKind::MpiCollectiveEnd,
-    EventKind::MpiIsendComplete,
-    EventKind::MpiIrecvRequest,
-    EventKind::MpiRequestTested,
-    EventKind::MpiRequestCancelled,
-    EventKind::MpiIsend,
-    EventKind::MpiIrecv,
-    EventKind::MpiNonBlockingCollectiveRequest,
-    EventKind::MpiNonBlockingCollectiveComplete,
-    EventKind::CommCreate,
-    EventKind::CommDestroy,
-];
-
 /// What a function's events need to know beyond its [`Semantics`].
 #[derive(Clone, Copy)]
 pub enum Role {
@@ -57,7 +40,8 @@ pub enum Role {
 pub fn are_heard() -> Option<bool> {
     static ANSWER: OnceLock<bool> = OnceLock::new();
     ANSWER.get().copied().or_else(|| {
-        let answer = with_thread(|thread| KINDS.iter().any(|&kind| thread.is_heard(kind)))?;
+        let answer =
+            with_thread(|thread| EventKind::MPI.iter().any(|&kind| thread.is_heard(kind)))?;
         Some(*ANSWER.get_or_init(|| answer))
     })
 }
