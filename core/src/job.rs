@@ -93,25 +93,6 @@ pub fn has_joined() -> bool {
     JOINED.get().is_some()
 }
 
-/// Collective: passes a state up a binomial tree, so that rank 0's has absorbed all the others.
-pub(crate) fn reduce<S>(
-    ipc: &dyn Ipc,
-    state: &mut S,
-    encode: impl Fn(&S) -> Vec<u8>,
-    absorb: impl Fn(&mut S, &[u8]),
-) -> Result<(), tactus_sdk::IpcError> {
-    let rank = ipc.rank();
-    for step in (0..u32::BITS).map(|bit| 1 << bit).take_while(|&step| step < ipc.size()) {
-        if rank & step != 0 {
-            return ipc.send(rank - step, &encode(state));
-        }
-        if rank + step < ipc.size() {
-            absorb(state, &ipc.receive(rank + step)?);
-        }
-    }
-    Ok(())
-}
-
 pub(crate) fn rank() -> Option<u32> {
     JOINED.get().map(|ipc| ipc.rank())
 }

@@ -7,6 +7,7 @@ pub mod arch;
 mod bus;
 mod cancellation;
 pub mod clock;
+mod collectives;
 pub mod definitions;
 mod experiment;
 mod foreign;

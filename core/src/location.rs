@@ -3,7 +3,7 @@
 use std::cell::UnsafeCell;
 use std::mem::offset_of;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU8};
 use std::time::{Duration, Instant};
 
 use tactus_sdk::{LocationId, LocationSnapshot, Snapshot};
@@ -77,8 +77,8 @@ pub(crate) struct Location {
     pub root: &'static Node,
     pub membership: Membership,
     pub meter: Option<&'static Meter>,
-    /// The most regions that were open at once, if that was beyond the limit of the tree.
-    pub depth_reached: AtomicU64,
+    /// Whether any visit was below the depth limit.
+    pub has_folded: AtomicBool,
     vacant: AtomicBool,
 }
 
@@ -106,7 +106,7 @@ impl Location {
                 role,
                 root,
                 membership: Membership::default(),
-                depth_reached: 0.into(),
+                has_folded: false.into(),
                 vacant: false.into(),
             }))
         });

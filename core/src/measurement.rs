@@ -123,7 +123,7 @@ fn hand_to_substrates(started: &Started, just_read: Option<LocationId>) {
 }
 
 fn warn_of_depth(limit: u64) {
-    if location::all().any(|location| location.depth_reached.load(Relaxed) > 0) {
+    if location::all().any(|location| location.has_folded.load(Relaxed)) {
         let name = settings::MAX_CALLPATH_DEPTH.declaration.name;
         warn_job(&format!(
             "{name}: calls more than {limit} deep are shown as COLLAPSE; raise it to see them"

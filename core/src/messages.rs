@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tactus_sdk::{Ipc, IpcError};
 
+use crate::collectives::Tree;
 use crate::{standard_error, unrecorded};
 
 static WARNINGS: Mutex<Warnings> =
@@ -80,11 +81,11 @@ pub(crate) fn leave_to_speaker() {
 pub(crate) fn collect(ipc: &dyn Ipc) -> Result<(), IpcError> {
     /// Warnings that name a rank would otherwise grow with the job.
     const MOST: usize = 50;
-    let encode = |_: &()| {
-        warnings().all.iter().take(MOST).cloned().collect::<Vec<_>>().join("\0").into_bytes()
-    };
-    let absorb = |_: &mut (), message: &[u8]| {
+    let encode =
+        || warnings().all.iter().take(MOST).cloned().collect::<Vec<_>>().join("\0").into_bytes();
+    let absorb = |own: &mut Vec<u8>, message: &[u8]| {
         String::from_utf8_lossy(message).split_terminator('\0').for_each(warn_job);
+        *own = encode();
     };
-    crate::job::reduce(ipc, &mut (), encode, absorb)
+    Tree::new(ipc, 0).fold(encode(), absorb).map(drop)
 }

@@ -5,8 +5,8 @@ use std::ffi::{c_int, c_void};
 use tactus_sdk::IpcError;
 use tactus_sdk::abi::substrate::{ipc_datatype as datatype, ipc_operation as operation};
 
-use super::collectives::Tree;
 use super::ranks::channel;
+use crate::collectives::Tree;
 use crate::measurement::catch_panic;
 use crate::{unrecorded, warn_job};
 

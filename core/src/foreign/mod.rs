@@ -2,7 +2,6 @@
 //! their management calls.
 
 mod callbacks;
-mod collectives;
 mod events;
 mod handles;
 mod ipc;

@@ -7,8 +7,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use tactus_sdk::{Alone, Ipc};
 
-use super::collectives::Tree;
 use super::plugin::{self, Plugin, complain};
+use crate::collectives::Tree;
 
 /// Before a name in a vote: every rank so far can call the plugin.
 const USABLE: char = '+';

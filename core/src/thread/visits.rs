@@ -147,8 +147,7 @@ impl Thread<'_> {
             state.current.open(now, 0);
         }
         state.folded.push(Folded { region, stack_pointer });
-        let reached = &self.location.depth_reached;
-        reached.store(reached.load(Relaxed).max(u64::from(visit.0) + 1), Relaxed);
+        self.location.has_folded.store(true, Relaxed);
         if state.is_observed {
             self.observe_entry(now, region, is_first.then_some(self.state.current));
         }

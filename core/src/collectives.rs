@@ -4,7 +4,7 @@ use tactus_sdk::{Ipc, IpcError};
 
 /// A rank's place in the tree. Positions count from the root, and a position's subtree is the
 /// positions from it up to its lowest set bit.
-pub(super) struct Tree<'a> {
+pub(crate) struct Tree<'a> {
     ipc: &'a dyn Ipc,
     root: u32,
     position: u32,
