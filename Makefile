@@ -8,7 +8,8 @@ LINK_FILES := $(addprefix $(STAGE)/lib/tactus/,hooks.o no-hooks.o libtactus-stub
 SDK := $(STAGE)/share/tactus/sdk
 PLUGIN_KIT := $(SDK)/Cargo.toml $(STAGE)/lib/libtactus_plugin.a
 METRIC_PLUGINS := papi perf rusage
-SCOREP_NAMES := scorep scorep-info scorep-config
+SUBSTRATE_PLUGINS := profile trace
+SCOREP_NAMES := scorep scorep-info scorep-config scorep-score
 
 # Tests that need one of these are reported as ignored where it is missing.
 TEST_CONDITIONS := $(if $(wildcard ../shared/data),"--cfg=shared_data"$(shell echo ,)) \
@@ -19,11 +20,11 @@ TEST_CONDITIONS := $(if $(wildcard ../shared/data),"--cfg=shared_data"$(shell ec
 ## Builds a complete installation in target/stage.
 stage: $(LINK_FILES) $(PLUGIN_KIT)
 	$(CARGO) build --release --package tactus-runtime --package tactus-cli $(METRIC_PLUGINS:%=--package tactus-%-export) \
-		--package tactus-profile-export
+		$(SUBSTRATE_PLUGINS:%=--package tactus-%-export)
 	@install -C -D $(TARGET)/release/tactus $(STAGE)/bin/tactus
 	@install -C -D $(TARGET)/release/libtactus.so $(STAGE)/lib/libtactus.so
 	@install -C -t $(STAGE)/lib $(METRIC_PLUGINS:%=$(TARGET)/release/libtactus_%.so)
-	@install -C -t $(STAGE)/lib $(TARGET)/release/libscorep_substrate_tactus_profile.so
+	@install -C -t $(STAGE)/lib $(SUBSTRATE_PLUGINS:%=$(TARGET)/release/libscorep_substrate_tactus_%.so)
 	@for name in $(SCOREP_NAMES); do test -L $(STAGE)/bin/$$name || ln -s tactus $(STAGE)/bin/$$name; done
 
 $(STAGE)/lib/tactus/%.o: $(LINK_SOURCES)/%.s
@@ -35,11 +36,11 @@ $(STAGE)/lib/tactus/libtactus-stub.so: $(LINK_SOURCES)/stub.s
 	$(CC) -shared -nostdlib -Wl,-soname,libtactus.so $< -o $@
 
 # The headers, and the SDK as a workspace of its own with what it inherits from ours.
-$(SDK)/Cargo.toml: Cargo.toml $(shell find sdk)
+$(SDK)/Cargo.toml: Cargo.toml $(shell find sdk api)
 	@rm -rf $(SDK) $(STAGE)/include
 	@mkdir -p $(SDK)
 	@cp -R LICENSE $(filter-out sdk/Cargo.toml,$(wildcard sdk/*)) $(SDK)
-	@cp -R sdk/include $(STAGE)
+	@cp -R sdk/include api/include $(STAGE)
 	@{ cat sdk/Cargo.toml; printf '\n[workspace]\n\n'; \
 		awk '/^\[/ { inherited = /^\[workspace\./ } inherited && !/path =/' Cargo.toml; } >$@
 

@@ -1,11 +1,13 @@
 //! The `tactus` command, which also answers to Score-P's command names.
 
 mod config;
+mod convert;
 mod doctor;
 mod driver;
 mod info;
 mod plugin;
 mod report;
+mod score;
 mod text;
 
 use std::ffi::OsString;
@@ -28,6 +30,10 @@ enum Command {
     Cc(driver::Arguments),
     /// Say where a run's time went
     Report(report::Arguments),
+    /// Say what recording costs, and write a filter (also called scorep-score)
+    Score(score::Arguments),
+    /// Turn the raw trace of a run that had no libotf2 into OTF2
+    Convert(convert::Arguments),
     /// Describe the settings of a measurement (also called scorep-info)
     Info(info::Arguments),
     /// Print the flags for building a plugin (also called scorep-config)
@@ -42,6 +48,7 @@ fn parse_command() -> Command {
     let called_as: OsString = std::env::args_os().next().unwrap_or_default();
     match Path::new(&called_as).file_name().and_then(|name| name.to_str()) {
         Some("scorep") => Command::Cc(driver::Arguments::parse()),
+        Some("scorep-score") => Command::Score(score::Arguments::parse()),
         Some("scorep-info") => Command::Info(info::Arguments::parse()),
         Some("scorep-config") => Command::Config(config::Arguments::parse()),
         _ => Tactus::parse().command,
@@ -55,6 +62,8 @@ fn main() -> ExitCode {
     let outcome = match parse_command() {
         Command::Cc(arguments) => driver::run(arguments),
         Command::Report(arguments) => report::run(arguments),
+        Command::Score(arguments) => score::run(arguments),
+        Command::Convert(arguments) => convert::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Config(arguments) => config::run(arguments),
         Command::Plugin(arguments) => plugin::run(arguments),

@@ -230,6 +230,10 @@ impl Host for Finished<'_> {
         definitions::counters()
     }
 
+    fn definitions(&self) -> tactus_sdk::Definitions {
+        definitions::others()
+    }
+
     fn ipc(&self) -> &dyn Ipc {
         self.ipc
     }

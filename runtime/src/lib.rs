@@ -31,11 +31,16 @@ extern "C" fn start() {
         tactus_mpi::start(finish_with_other_ranks);
         warn_of_earlier_libraries();
         measurement::start(Parts {
-            substrates: vec![Box::new(tactus_profile::Profile::from_environment())],
-            settings: &[tactus_profile::SETTINGS],
+            substrates: vec![
+                Box::new(tactus_profile::Profile::from_environment()),
+                Box::new(tactus_trace::Trace::from_environment()),
+            ],
+            settings: &[tactus_profile::SETTINGS, tactus_trace::SETTINGS],
             metrics: &[tactus_papi::SOURCE, tactus_rusage::SOURCE, tactus_perf::SOURCE],
             may_join_job: tactus_mpi::is_loaded(),
         });
+        tactus_pthread::start();
+        tactus_user::start(tactus_compiler::filter());
     });
     // SAFETY: as above.
     unsafe { *libc::__errno_location() = programs_errno };

@@ -1,5 +1,9 @@
 //! The things that events and snapshots refer to. An id is valid in its own process only.
 
+use crate::mpi::MpiDefinitions;
+use crate::threads::ThreadDefinitions;
+use crate::user::UserDefinitions;
+
 /// Names a [`Region`]. Ids are dense and start at 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RegionId(pub u32);
@@ -68,6 +72,8 @@ pub enum Paradigm {
     Mpi = 6,
     /// OpenMP constructs.
     OpenMp = 8,
+    /// Calls of Pthreads.
+    Pthread = 9,
 }
 
 /// What a region does, numbered as `SCOREP_RegionType`.
@@ -79,6 +85,24 @@ pub enum RegionKind {
     Unknown = 0,
     /// A function, or an MPI call that moves no data.
     Function = 1,
+    /// A loop.
+    Loop = 2,
+    /// A region that the user marked, of no other kind.
+    User = 3,
+    /// A block of code.
+    Code = 4,
+    /// A phase of the program.
+    Phase = 5,
+    /// A region whose visits are kept apart.
+    Dynamic = 6,
+    /// A phase whose visits are kept apart.
+    DynamicPhase = 7,
+    /// A loop whose visits are kept apart.
+    DynamicLoop = 8,
+    /// A function whose visits are kept apart.
+    DynamicFunction = 9,
+    /// A loop that is such a phase.
+    DynamicLoopPhase = 10,
     /// A collective from one rank to all.
     OneToAll = 11,
     /// A collective from all ranks to one.
@@ -91,16 +115,52 @@ pub enum RegionKind {
     PointToPoint = 15,
     /// A parallel region.
     Parallel = 16,
+    /// A `sections` construct.
+    Sections = 17,
+    /// One section.
+    Section = 18,
+    /// Fortran's `workshare`.
+    Workshare = 19,
+    /// A `single` construct.
+    Single = 20,
+    /// A `master` or `masked` construct.
+    Master = 21,
+    /// A `critical` construct, with the wait for it.
+    Critical = 22,
     /// An atomic operation.
     Atomic = 23,
     /// A barrier that the program asked for.
     Barrier = 24,
     /// The barrier that closes a construct.
     ImplicitBarrier = 25,
+    /// A `flush` construct.
+    Flush = 26,
+    /// The body of a `critical` construct.
+    CriticalBlock = 27,
+    /// The body of a `single` construct.
+    SingleBlock = 28,
+    /// A call of a library's function.
+    Wrapper = 29,
+    /// A task.
+    Task = 30,
+    /// A task that may change threads.
+    UntiedTask = 31,
+    /// A wait for tasks.
+    TaskWait = 32,
+    /// The creation of a task.
+    TaskCreate = 33,
+    /// An `ordered` construct, with the wait for it.
+    Ordered = 34,
+    /// The body of an `ordered` construct.
+    OrderedBlock = 35,
     /// A region that the measurement made up.
     Artificial = 36,
     /// A one-sided transfer.
     Rma = 37,
+    /// Creates a thread.
+    ThreadCreate = 38,
+    /// Joins a thread.
+    ThreadWait = 39,
     /// Allocates memory.
     Allocate = 40,
     /// Frees memory.
@@ -144,4 +204,15 @@ pub struct Process {
     pub program: RegionId,
     /// The program's arguments, without its own name.
     pub arguments: Vec<String>,
+}
+
+/// What events refer to, apart from regions, locations and counters.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Definitions {
+    /// Communicators, windows, topologies and files.
+    pub mpi: MpiDefinitions,
+    /// Teams.
+    pub threads: ThreadDefinitions,
+    /// Parameters, groups of regions and topologies.
+    pub user: UserDefinitions,
 }

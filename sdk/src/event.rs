@@ -1,5 +1,9 @@
 //! What happens on a location.
 
+use crate::io::IoEvent;
+use crate::rma::RmaEvent;
+use crate::threads::{TeamId, ThreadEvent};
+use crate::user::UserEvent;
 use crate::{Collective, CommunicatorId, Message, RegionId, RequestId};
 
 /// Something that happened on one location at one time.
@@ -18,9 +22,9 @@ pub enum Event {
     /// The team that the location forked has ended.
     Join,
     /// The location starts its share of a team's work.
-    TeamBegin,
+    TeamBegin(TeamId),
     /// The location's team has ended.
-    TeamEnd,
+    TeamEnd(TeamId),
     /// A blocking send starts.
     MpiSend(Message),
     /// A blocking receive has ended.
@@ -49,6 +53,19 @@ pub enum Event {
     CommCreate(CommunicatorId),
     /// The program has freed a communicator.
     CommDestroy(CommunicatorId),
+    /// The location records nothing until it says otherwise. The region stands for the pause, and
+    /// is neither entered nor left by an event.
+    RecordingOff(RegionId),
+    /// The location's pause is over.
+    RecordingOn(RegionId),
+    /// One-sided communication.
+    Rma(RmaEvent),
+    /// An operation on a file.
+    Io(IoEvent),
+    /// A lock, a task, or a thread's start or end.
+    Thread(ThreadEvent),
+    /// An annotation in the program's source.
+    User(UserEvent),
 }
 
 /// The kinds of [`Event`], numbered as `SCOREP_Substrates_EventType`.
@@ -56,8 +73,14 @@ pub enum Event {
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each is documented on `Event`")]
 pub enum EventKind {
+    RecordingOn = 0,
+    RecordingOff = 1,
+    FlushBegin = 2,
+    FlushEnd = 3,
     Enter = 4,
     Exit = 5,
+    RewindPoint = 9,
+    RewindCheck = 10,
     MpiSend = 11,
     MpiRecv = 12,
     MpiCollectiveBegin = 13,
@@ -68,10 +91,53 @@ pub enum EventKind {
     MpiRequestCancelled = 18,
     MpiIsend = 19,
     MpiIrecv = 20,
+    RmaWinCreate = 21,
+    RmaWinDestroy = 22,
+    RmaCollectiveBegin = 23,
+    RmaCollectiveEnd = 24,
+    RmaTryLock = 25,
+    RmaAcquireLock = 26,
+    RmaRequestLock = 27,
+    RmaReleaseLock = 28,
+    RmaSync = 29,
+    RmaGroupSync = 30,
+    RmaPut = 31,
+    RmaGet = 32,
+    RmaAtomic = 33,
+    RmaWaitChange = 34,
+    RmaOpCompleteBlocking = 35,
+    RmaOpCompleteNonBlocking = 36,
+    RmaOpTest = 37,
+    RmaOpCompleteRemote = 38,
+    AcquireLock = 39,
+    ReleaseLock = 40,
+    SignedCounter = 41,
+    UnsignedCounter = 42,
+    DoubleCounter = 43,
+    SignedParameter = 44,
+    UnsignedParameter = 45,
+    TextParameter = 46,
     Fork = 47,
     Join = 48,
     TeamBegin = 49,
     TeamEnd = 50,
+    TaskCreate = 51,
+    TaskSwitch = 52,
+    TaskBegin = 53,
+    TaskEnd = 54,
+    ThreadCreate = 55,
+    ThreadWait = 56,
+    ThreadBegin = 57,
+    ThreadEnd = 58,
+    IoCreateHandle = 65,
+    IoDestroyHandle = 66,
+    IoSeek = 68,
+    IoDeleteFile = 70,
+    IoOperationBegin = 71,
+    IoOperationIssued = 72,
+    IoOperationTest = 73,
+    IoOperationComplete = 74,
+    IoOperationCancelled = 75,
     MpiNonBlockingCollectiveRequest = 79,
     MpiNonBlockingCollectiveComplete = 80,
     CommCreate = 81,
@@ -107,8 +173,8 @@ impl Event {
             Self::Exit(_) => EventKind::Exit,
             Self::Fork { .. } => EventKind::Fork,
             Self::Join => EventKind::Join,
-            Self::TeamBegin => EventKind::TeamBegin,
-            Self::TeamEnd => EventKind::TeamEnd,
+            Self::TeamBegin(_) => EventKind::TeamBegin,
+            Self::TeamEnd(_) => EventKind::TeamEnd,
             Self::MpiSend(..) => EventKind::MpiSend,
             Self::MpiRecv(..) => EventKind::MpiRecv,
             Self::MpiCollectiveBegin => EventKind::MpiCollectiveBegin,
@@ -125,6 +191,12 @@ impl Event {
             }
             Self::CommCreate(..) => EventKind::CommCreate,
             Self::CommDestroy(..) => EventKind::CommDestroy,
+            Self::RecordingOff(_) => EventKind::RecordingOff,
+            Self::RecordingOn(_) => EventKind::RecordingOn,
+            Self::Rma(event) => event.kind(),
+            Self::Io(event) => event.kind(),
+            Self::Thread(event) => event.kind(),
+            Self::User(event) => event.kind(),
         }
     }
 }

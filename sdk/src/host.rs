@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Counter, Ipc, Process, Region, RegionId, Snapshot};
+use crate::{Counter, Definitions, Ipc, Process, Region, RegionId, Snapshot};
 
 /// The measurement, as a substrate sees it.
 pub trait Host {
@@ -17,6 +17,16 @@ pub trait Host {
 
     /// All counters, in order of their ids.
     fn counters(&self) -> Vec<Counter>;
+
+    /// All else that events have referred to so far.
+    fn definitions(&self) -> Definitions {
+        Definitions::default()
+    }
+
+    /// The seconds that recording one visit takes in this process, if that is known.
+    fn visit_cost(&self) -> Option<f64> {
+        None
+    }
 
     /// The channel to the job's other processes.
     fn ipc(&self) -> &dyn Ipc;

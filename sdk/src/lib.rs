@@ -68,7 +68,7 @@
 //! ```
 //! #![forbid(unsafe_code)]
 //! use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-//! use tactus_sdk::{Event, EventKind, EventSet, Failure, Host, LocationId, ManifestEntry, Substrate};
+//! use tactus_sdk::{Event, EventKind, EventSet, Failure, Host, LocationId, ManifestEntry, Step, Substrate};
 //!
 //! tactus_sdk::export_substrate_plugin!(calls, Calls::default);
 //!
@@ -112,17 +112,21 @@ mod event;
 #[doc(hidden)]
 pub mod export;
 mod host;
+pub mod io;
 mod ipc;
 pub mod metric;
-mod mpi;
+pub mod mpi;
+pub mod rma;
 pub mod settings;
 mod snapshot;
 mod substrate;
 pub mod testing;
+pub mod threads;
+pub mod user;
 
 pub use definitions::{
-    CommunicatorId, Counter, CounterId, Location, LocationId, Paradigm, Process, Region, RegionId,
-    RegionKind,
+    CommunicatorId, Counter, CounterId, Definitions, Location, LocationId, Paradigm, Process,
+    Region, RegionId, RegionKind,
 };
 pub use event::{Event, EventKind, EventSet};
 pub use host::Host;

@@ -72,3 +72,7 @@ pub enum CollectiveKind {
     /// Frees a communicator.
     DestroyHandle = 18,
 }
+
+/// What the events of MPI refer to.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MpiDefinitions {}

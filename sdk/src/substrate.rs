@@ -1,6 +1,6 @@
 //! The trait that consumers of a measurement implement.
 
-use crate::{Event, EventSet, Host, Location, LocationId};
+use crate::{Event, EventSet, Host, Location, LocationId, RegionId};
 
 /// Why a substrate could not do its work. The text is shown to the user.
 pub type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -12,6 +12,25 @@ pub struct ManifestEntry {
     pub file: String,
     /// One sentence on what it holds.
     pub description: String,
+}
+
+/// An entry or an exit, in a batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct Step {
+    /// In clock ticks.
+    pub time: u64,
+    /// What was entered or left.
+    pub region: RegionId,
+    /// 0 for an entry, 1 for an exit.
+    pub is_exit: u32,
+}
+
+impl Step {
+    /// The same as an event.
+    pub const fn event(&self) -> Event {
+        if self.is_exit == 0 { Event::Enter(self.region) } else { Event::Exit(self.region) }
+    }
 }
 
 /// Consumes a measurement. A substrate that panics is switched off, and the program goes on.
@@ -35,6 +54,26 @@ pub trait Substrate: Send + Sync {
     /// An event that it subscribed to, on the location's own thread. `time` is in clock ticks.
     /// An entry or exit comes with the values of the strict metrics.
     fn event(&self, _location: LocationId, _time: u64, _event: &Event, _metrics: &[u64]) {}
+
+    /// Whether it must see every visit. The governor is then off, unless the user sets a budget.
+    fn needs_every_visit(&self) -> bool {
+        false
+    }
+
+    /// Whether entries and exits may come late, through [`steps`](Self::steps), which costs far less.
+    /// They still come through [`event`](Self::event) while metrics or other substrates watch them.
+    fn takes_steps(&self) -> bool {
+        false
+    }
+
+    /// A location's entries and exits, in order with its other events. Its last ones may come on
+    /// the thread that ends the program, when the location's own has stopped recording.
+    fn steps(&self, location: LocationId, steps: &[Step]) {
+        steps.iter().for_each(|step| self.event(location, step.time, &step.event(), &[]));
+    }
+
+    /// The location has had its last event. Visits and teams that are still open end at `time`.
+    fn location_ended(&self, _location: LocationId, _time: u64) {}
 
     /// Collective: the program has ended, and the results are due.
     fn write(&self, _host: &dyn Host) -> Result<(), Failure> {

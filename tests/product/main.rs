@@ -1,6 +1,7 @@
 //! Tiny real programs, built and run as a user would, with the results that they must give.
 
 mod authoring;
+mod bindings;
 mod call_trees;
 mod checking;
 mod counters;
@@ -9,13 +10,23 @@ mod endings;
 mod examples;
 mod experiment;
 mod exported_profile;
+mod filters;
+mod governor;
 mod install;
+mod instrument_filter;
 mod metric_plugins;
 mod mpi;
 mod mpi_events;
 mod names;
 mod openmp;
+mod openmp_constructs;
+mod plugin_events;
 mod profile;
+mod pthreads;
+mod replay;
 mod report;
+mod score;
 mod settings;
 mod substrate_plugins;
+mod trace;
+mod user;

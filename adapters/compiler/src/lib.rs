@@ -13,3 +13,8 @@ mod xray;
 pub fn start() {
     tactus_core::hooks::identify_sites_with(sites::identify);
 }
+
+/// The rules of `SCOREP_FILTERING_FILE`.
+pub fn filter() -> &'static tactus_formats::filter::Filter {
+    Box::leak(Box::default())
+}

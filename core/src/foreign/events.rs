@@ -112,8 +112,8 @@ impl Trail {
                 emit!(THREAD_FORK_JOIN_FORK, place, self.time,
                     OPENMP => u32, requested_threads => u32, sequence => u32);
             }
-            Event::TeamBegin => self.begin_team(place),
-            Event::TeamEnd | Event::Join => {
+            Event::TeamBegin(_) => self.begin_team(place),
+            Event::TeamEnd(_) | Event::Join => {
                 let is_join = matches!(event, Event::Join);
                 if self.spans.last().is_some_and(|span| is_fork(span) == is_join) {
                     self.end_span(place);

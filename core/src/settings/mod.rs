@@ -1,7 +1,11 @@
 //! The settings of core and the adapters. Substrates declare their own.
 
 mod check;
+pub mod mpi;
+pub mod openmp;
+pub mod pthread;
 mod unsupported;
+pub mod user;
 
 use std::path::PathBuf;
 
@@ -9,6 +13,7 @@ use tactus_sdk::metric::BuiltIn;
 use tactus_sdk::settings::{Choice, Declaration, Setting};
 
 pub(crate) use check::problems;
+pub use mpi::MPI_ENABLE_GROUPS;
 
 pub(crate) const VERBOSE: Setting<bool> = Setting::bool("SCOREP_VERBOSE", "false")
     .help("Name the experiment directory on standard error, at the start and at the end", "");
@@ -67,52 +72,6 @@ pub(crate) const SUBSTRATE_PLUGINS_SEP: Setting<String> =
     Setting::text("SCOREP_SUBSTRATE_PLUGINS_SEP", ",")
         .help("The characters at which that list is split", "");
 
-const MPI_GROUPS: &[Choice] = &[
-    Choice::new("cg", "Communicators and groups"),
-    Choice::new("coll", "Collectives"),
-    Choice::new("env", "Starting and ending MPI"),
-    Choice::new("err", "Error handlers"),
-    Choice::new("ext", "External interfaces"),
-    Choice::new("io", "Files"),
-    Choice::new("p2p", "Point-to-point messages"),
-    Choice::new("misc", "Miscellaneous calls"),
-    Choice::new("perf", "Profiling control"),
-    Choice::new("rma", "One-sided communication"),
-    Choice::new("spawn", "Creating processes"),
-    Choice::new("topo", "Topologies"),
-    Choice::new("type", "Datatypes"),
-    Choice::new("xnonblock", "Accepted for Score-P's sake; non-blocking calls are always followed"),
-    Choice::new("xreqtest", "Events for the requests that a wait or a test leaves open"),
-    Choice::alias("default", &["cg", "coll", "env", "io", "p2p", "rma", "topo", "xnonblock"]),
-    Choice::alias(
-        "all",
-        &[
-            "cg",
-            "coll",
-            "env",
-            "err",
-            "ext",
-            "io",
-            "p2p",
-            "misc",
-            "perf",
-            "rma",
-            "spawn",
-            "topo",
-            "type",
-            "xnonblock",
-            "xreqtest",
-        ],
-    ),
-];
-
-/// The groups of MPI calls that are recorded.
-pub const MPI_ENABLE_GROUPS: Setting<Vec<&str>> =
-    Setting::set("SCOREP_MPI_ENABLE_GROUPS", MPI_GROUPS, "default").help(
-        "The groups of MPI calls that are recorded",
-        "A name after ~ is removed, as in default,~io.",
-    );
-
 const OWN: &[Declaration] = &[
     VERBOSE.declaration,
     EXPERIMENT_DIRECTORY.declaration,
@@ -122,7 +81,6 @@ const OWN: &[Declaration] = &[
     EXECUTABLE.declaration,
     TIMER.declaration,
     MAX_CALLPATH_DEPTH.declaration,
-    MPI_ENABLE_GROUPS.declaration,
     METRIC_PLUGINS.declaration,
     METRIC_PLUGINS_SEP.declaration,
     SUBSTRATE_PLUGINS.declaration,
@@ -131,8 +89,13 @@ const OWN: &[Declaration] = &[
 
 /// All settings, given those of the substrates and the metric plugins that are linked in.
 pub fn with_own(of_substrates: &[&[Declaration]], metrics: &[BuiltIn]) -> Vec<Declaration> {
-    let mut all =
-        [&[OWN], of_substrates, &[unsupported::NOT_NEEDED, unsupported::NOT_YET]].concat().concat();
+    let mut all = [
+        &[OWN, mpi::ALL, openmp::ALL, pthread::ALL, user::ALL],
+        of_substrates,
+        &[unsupported::NOT_NEEDED, unsupported::NOT_YET],
+    ]
+    .concat()
+    .concat();
     let of_metrics = metrics.iter().flat_map(|it| [it.per_thread, it.per_process, it.separators]);
     all.extend(of_metrics.map(|setting| setting.declaration));
     all.sort_by_key(|setting| setting.support as u8);

@@ -10,7 +10,6 @@ macro_rules! declare {
 
 pub(super) const NOT_NEEDED: &[Declaration] = declare! {
     not_needed;
-    size("SCOREP_TOTAL_MEMORY", "16000k"): "The size of Score-P's memory pool; a profile takes what it needs",
     size("SCOREP_PAGE_SIZE", "8k"): "The unit of Score-P's memory pool",
     bool("SCOREP_ENABLE_SYSTEM_TREE_SEQUENCE_DEFINITIONS", "false"): "A compact system tree",
     bool("SCOREP_DEBUG_UNIFY", "true"): "An aid for Score-P's developers",
@@ -25,10 +24,8 @@ pub(super) const NOT_NEEDED: &[Declaration] = declare! {
 pub(super) const NOT_YET: &[Declaration] = declare! {
     not_yet;
     text("TACTUS_OVERHEAD_BUDGET", "off"): "The share of the run that function hooks may cost",
-    bool("SCOREP_ENABLE_TRACING", "false"): "Write an OTF2 trace",
     bool("SCOREP_ENABLE_UNWINDING", "false"): "Record call stacks",
     path("SCOREP_FILTERING_FILE"): "Rules for which functions are recorded",
-    path("SCOREP_SELECTIVE_CONFIG_FILE"): "The regions during which recording is on",
     bool("SCOREP_TRACING_USE_SION", "false"): "Write the trace through SIONlib",
     size("SCOREP_TRACING_MAX_PROCS_PER_SION_FILE", "1K"): "Processes for each SIONlib file",
     bool("SCOREP_TRACING_CONVERT_CALLING_CONTEXT_EVENTS", "false"): "Write unwound stacks as enter and leave records",
@@ -38,8 +35,6 @@ pub(super) const NOT_YET: &[Declaration] = declare! {
     bool("SCOREP_SHMEM_MEMORY_RECORDING", "false"): "Record SHMEM's allocations",
     bool("SCOREP_MEMORY_RECORDING", "false"): "Record C and C++ allocations",
     bool("SCOREP_IO_POSIX", "false"): "Record POSIX and ISO C I/O",
-    bool("SCOREP_TOPOLOGY_USER", "true"): "Record the user's topologies",
-    bool("SCOREP_TOPOLOGY_MPI", "true"): "Record MPI's Cartesian topologies",
     text("SCOREP_CUDA_ENABLE", "no"): "What to record of CUDA",
     text("SCOREP_HIP_ENABLE", "no"): "What to record of HIP",
     text("SCOREP_OPENCL_ENABLE", "no"): "What to record of OpenCL",

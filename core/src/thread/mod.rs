@@ -1,8 +1,10 @@
 //! A thread's own side of its location: where it is in its call tree, and how it moves.
 
 mod access;
+mod annotations;
 mod observers;
 mod sites;
+mod tasks;
 mod team;
 #[cfg(test)]
 mod tests;
@@ -79,6 +81,8 @@ pub(crate) struct State {
     sites: FxHashMap<usize, Site>,
     constructs: FxHashMap<sites::ConstructKey, RegionId>,
     teams: team::Teams,
+    tasks: tasks::Tasks,
+    annotations: annotations::Annotations,
 }
 
 impl State {
@@ -100,6 +104,8 @@ impl State {
             sites: FxHashMap::default(),
             constructs: FxHashMap::default(),
             teams: team::Teams::default(),
+            tasks: tasks::Tasks::default(),
+            annotations: annotations::Annotations::default(),
         }
     }
 }

@@ -112,7 +112,7 @@ impl Thread<'_> {
             self.state.current = self.state.base;
         }
         crate::foreign::expect_team(self.location.id, team.forker.id, team.level);
-        self.announce(Event::TeamBegin);
+        self.announce(Event::TeamBegin(tactus_sdk::threads::TeamId(0)));
         let _ends_at_the_join = self.enter_frameless(region);
     }
 
@@ -131,7 +131,7 @@ impl Thread<'_> {
         }
         self.exit_at(Visit(team.depth.load(Relaxed)), now);
         self.state.teams.open = team.level;
-        self.publish(now, Event::TeamEnd);
+        self.publish(now, Event::TeamEnd(tactus_sdk::threads::TeamId(0)));
         self.publish(now, Event::Join);
     }
 
@@ -151,7 +151,7 @@ impl Thread<'_> {
         self.state.readings.iter().for_each(Readings::note_scaling);
         self.state.base = self.location.root;
         self.state.current = self.location.root;
-        self.publish(ended_at, Event::TeamEnd);
+        self.publish(ended_at, Event::TeamEnd(tactus_sdk::threads::TeamId(0)));
     }
 
     #[cold]

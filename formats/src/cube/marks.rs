@@ -17,6 +17,12 @@ pub const PARTIAL: &str = "Tactus::Partial";
 /// The [`LocationSet`](super::LocationSet) on which the metric is unknown.
 pub const MISSING_ON: &str = "Tactus::MissingOn";
 
+/// On the profile: the seconds that recording one visit took.
+pub const VISIT_COST: &str = "Tactus::VisitCost";
+/// The metric that is above 0 on the call paths and locations of a function that the governor
+/// switched off. Its visits and its time there are those from before the switch.
+pub const SWITCHED_OFF: &str = "switched_off";
+
 /// Sums over visits.
 pub const TOTAL: &str = "total";
 /// Means over time, callees included. The next metric is their [`WEIGHT`].

@@ -16,9 +16,13 @@ macro_rules! from_number {
 }
 
 from_number! {
-    Paradigm: Measurement User Compiler Mpi OpenMp;
-    RegionKind: Unknown Function OneToAll AllToOne AllToAll OtherCollective PointToPoint Parallel
-        Atomic Barrier ImplicitBarrier Artificial Rma Allocate Deallocate FileIo FileIoMetadata;
+    Paradigm: Measurement User Compiler Mpi OpenMp Pthread;
+    RegionKind: Unknown Function Loop User Code Phase Dynamic DynamicPhase DynamicLoop
+        DynamicFunction DynamicLoopPhase OneToAll AllToOne AllToAll OtherCollective PointToPoint
+        Parallel Sections Section Workshare Single Master Critical Atomic Barrier ImplicitBarrier
+        Flush CriticalBlock SingleBlock Wrapper Task UntiedTask TaskWait TaskCreate Ordered
+        OrderedBlock Artificial Rma ThreadCreate ThreadWait Allocate Deallocate FileIo
+        FileIoMetadata;
     CollectiveKind: Barrier Broadcast Gather Gatherv Scatter Scatterv Allgather Allgatherv Alltoall
         Alltoallv Alltoallw Allreduce Reduce ReduceScatter ReduceScatterBlock Scan Exscan
         CreateHandle DestroyHandle;

@@ -21,7 +21,7 @@ macro_rules! translate {
         /// The functions for the events that are wanted.
         pub(super) fn table<L: Library>(wanted: EventSet) -> [EventCallback; NUM_EVENTS] {
             // Does not compile if a kind has no translation.
-            let _ = |any: EventKind| match any { $(EventKind::$kind)|* => () };
+            let _ = |any: EventKind| match any { $(EventKind::$kind)|* => (), _ => () };
             let mut table = [None; NUM_EVENTS];
             $(if wanted.contains(EventKind::$kind) {
                 unsafe extern "C" fn receive<L: Library>(
@@ -49,8 +49,8 @@ translate! {
     Exit(handle: Handle) with values => Event::Exit(region::<L>(handle)?);
     Fork(_paradigm: u32, requested_threads: u32, _count: u32) => Event::Fork { requested_threads };
     Join(_paradigm: u32) => Event::Join;
-    TeamBegin(_paradigm: u32, _team: Handle, _thread: u64) => Event::TeamBegin;
-    TeamEnd(_paradigm: u32, _team: Handle) => Event::TeamEnd;
+    TeamBegin(_paradigm: u32, _team: Handle, _thread: u64) => Event::TeamBegin(crate::threads::TeamId(0));
+    TeamEnd(_paradigm: u32, _team: Handle) => Event::TeamEnd(crate::threads::TeamId(0));
     MpiSend(peer: i32, comm: Handle, tag: u32, bytes: u64) =>
         Event::MpiSend(message::<L>(peer, comm, tag, bytes));
     MpiRecv(peer: i32, comm: Handle, tag: u32, bytes: u64) =>

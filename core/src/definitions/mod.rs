@@ -1,8 +1,12 @@
 //! The process's regions and counters. Any thread may define or read them without a lock.
 
+pub mod mpi;
+pub mod threads;
+pub mod user;
+
 use std::sync::LazyLock;
 
-use tactus_sdk::{Counter, CounterId, Region, RegionId};
+use tactus_sdk::{Counter, CounterId, Definitions, Region, RegionId};
 
 type Describe = Box<dyn FnOnce() -> Region + Send>;
 
@@ -34,4 +38,8 @@ pub(crate) fn region_count() -> u32 {
 
 pub(crate) fn counters() -> Vec<Counter> {
     (0..).map_while(|index| COUNTERS.get(index).cloned()).collect()
+}
+
+pub(crate) fn others() -> Definitions {
+    Definitions { mpi: mpi::all(), threads: threads::all(), user: user::all() }
 }

@@ -1,0 +1,1 @@
+//! Marks regions, parameters and metrics in Rust programs.

@@ -1,0 +1,1 @@
+//! The raw trace, from which OTF2 is written.

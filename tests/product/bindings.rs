@@ -1,0 +1,1 @@
+//! Fortran's bindings of MPI, and MPIs that are not known.

@@ -1,0 +1,1 @@
+//! Filter files at run time.

@@ -1,0 +1,1 @@
+//! OpenMP's worksharing, locks and tasks.

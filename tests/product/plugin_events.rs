@@ -1,0 +1,1 @@
+//! What substrate plugins hear of annotations, threads, windows and files.

@@ -1,0 +1,1 @@
+//! Threads that the program starts by itself.

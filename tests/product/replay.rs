@@ -1,0 +1,1 @@
+//! Traces, replayed with a reader that is not ours.

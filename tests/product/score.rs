@@ -1,0 +1,1 @@
+//! `scorep-score` and `tactus score`.
