@@ -58,6 +58,17 @@ pub(crate) fn load(process: &Process) -> EventSet {
     events::subscriptions()
 }
 
+/// Whether a plugin asks for every visit, as one that was written for Score-P is taken to.
+pub(crate) fn needs_every_visit() -> bool {
+    let asks = |plugin: &Plugin| plugin.extension.is_none_or(|it| it.needs_every_visit());
+    shielded(|| plugin::active().any(asks)) == Some(true)
+}
+
+/// The names of the plugins that hear of entries and exits.
+pub(crate) fn visit_listeners() -> Vec<&'static str> {
+    plugin::active().filter(|it| it.hears_visits()).map(|it| it.name.as_str()).collect()
+}
+
 fn announce_process(process: &Process) {
     {
         let mut announcer = handles::announcer();

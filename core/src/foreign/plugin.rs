@@ -127,6 +127,10 @@ impl Plugin {
         NonNull::new(self.events[event as usize].load(Relaxed))
     }
 
+    pub fn hears_visits(&self) -> bool {
+        [event::ENTER_REGION, event::EXIT_REGION].iter().any(|&it| self.listener(it).is_some())
+    }
+
     /// Whether any thread but the one that ends the measurement may be in its code.
     pub fn follows_the_run(&self) -> bool {
         (0..NUM_EVENTS as u32).any(|event| self.listener(event).is_some())

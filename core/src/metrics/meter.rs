@@ -11,7 +11,7 @@ use std::time::Duration;
 use tactus_sdk::metric::{Reader, Scope, Synchronicity};
 
 use super::layout::Layout;
-use super::occasional::Occasional;
+use super::occasional::{Occasional, Reading};
 use super::sources::Source;
 use crate::arch::without_float_traps;
 use crate::tree::Node;
@@ -47,6 +47,9 @@ pub(crate) struct Readings {
     values: Box<[u64]>,
     strict: Vec<StrictReader>,
     has_occasional: bool,
+    /// One reader gives all values, and is not being timed.
+    is_simple: bool,
+    is_timed: bool,
 }
 
 struct StrictReader {
@@ -80,6 +83,8 @@ impl Readings {
             values: vec![0; layout.is_double.len()].into(),
             strict: Vec::new(),
             has_occasional,
+            is_simple: false,
+            is_timed: false,
         })
     }
 
@@ -100,6 +105,18 @@ impl Readings {
                     .for_each(|mut it| it.open(self.meter.layout, source));
             }
         }
+        self.set_timed(false);
+    }
+
+    /// Has the next real read time each source, for [`read_costs`](super::read_costs).
+    pub fn time_next_read(&mut self) {
+        self.set_timed(true);
+    }
+
+    fn set_timed(&mut self, is_timed: bool) {
+        let has_all = matches!(&self.strict[..], [only] if only.slots.len() == self.values.len());
+        self.is_simple = has_all && !self.has_occasional && !is_timed;
+        self.is_timed = is_timed;
     }
 
     /// Shows snapshots the latest read, although no visit began or ended at it.
@@ -141,8 +158,8 @@ impl Readings {
     /// Reads what is due. From `now` on the thread is in the call path `current`.
     #[inline(always)]
     pub fn read(&mut self, now: u64, current: &'static Node) {
-        match &mut self.strict[..] {
-            [only] if only.slots.len() == self.values.len() && !self.has_occasional => {
+        match self.strict.first_mut() {
+            Some(only) if self.is_simple => {
                 only.source.call(|| only.reader.read(&mut self.values));
             }
             _ => self.read_several(now, current),
@@ -153,25 +170,29 @@ impl Readings {
     fn read_several(&mut self, now: u64, current: &'static Node) {
         for StrictReader { source, reader, slots } in &mut self.strict {
             let values = &mut self.values[source.metrics.clone()];
-            source.call(|| reader.read(&mut values[..slots.len()]));
+            let read = || _ = source.call(|| reader.read(&mut values[..slots.len()]));
+            source.at_event(self.is_timed, read);
             if slots.len() < values.len() {
                 move_to_slots(values, slots, source.metrics.start);
             }
         }
-        self.pass_time(now, current, true);
+        self.pass_time(now, current, if self.is_timed { Reading::Timed } else { Reading::Usual });
+        if self.is_timed {
+            self.set_timed(false);
+        }
     }
 
     /// For an event in the past, at which nothing can be read any more.
     #[cold]
     pub fn skip(&mut self, time: u64, current: &'static Node) {
-        self.pass_time(time, current, false);
+        self.pass_time(time, current, Reading::None);
     }
 
-    fn pass_time(&mut self, now: u64, current: &'static Node, may_read: bool) {
+    fn pass_time(&mut self, now: u64, current: &'static Node, reading: Reading) {
         if let Some(mut occasional) = self.has_occasional.then(|| self.meter.occasional()).flatten()
         {
             without_float_traps(|| {
-                occasional.event(self.meter, now, current, may_read, &mut self.values)
+                occasional.event(self.meter, now, current, reading, &mut self.values)
             });
         }
     }

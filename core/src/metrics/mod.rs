@@ -57,6 +57,12 @@ pub(crate) fn current(location: LocationId, mut visit: impl FnMut(usize, Sample)
     fresh.into_iter().flatten().for_each(|(index, sample)| visit(index, sample));
 }
 
+/// For each source that has been timed, its variable and the ticks that it adds to one event.
+pub(crate) fn read_costs() -> Vec<(&'static str, u64)> {
+    let cost = |source: &Source| (source.variable, source.cost.load(Relaxed));
+    sources().iter().map(cost).filter(|&(_, ticks)| ticks > 0).collect()
+}
+
 /// Whether plugins' readers may still be called.
 #[inline(always)]
 pub(crate) fn are_running() -> bool {

@@ -30,6 +30,14 @@ pub(super) struct Occasional {
     pub first_levels: Vec<(usize, f64)>,
 }
 
+/// Whether an event calls the plugins.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    None,
+    Usual,
+    Timed,
+}
+
 struct Polled {
     source: &'static Source,
     reader: Box<dyn Reader>,
@@ -84,7 +92,7 @@ impl Occasional {
         meter: &Meter,
         now: u64,
         current: &'static Node,
-        may_read: bool,
+        reading: Reading,
         slots: &mut [u64],
     ) {
         let elapsed = self.pass_time(now, meter.layout);
@@ -96,18 +104,19 @@ impl Occasional {
             let is_due = polled.read_at.map_or(schedule.min_interval != u64::MAX, |at| {
                 schedule.min_interval == 0 || now.saturating_sub(at) > schedule.min_interval
             });
-            if !may_read || schedule.synchronicity == Synchronicity::Async {
+            if reading == Reading::None || schedule.synchronicity == Synchronicity::Async {
                 continue;
             }
             polled.read_at = if is_due { Some(now) } else { polled.read_at };
-            match schedule.synchronicity {
+            let source = polled.source;
+            source.at_event(reading == Reading::Timed, || match schedule.synchronicity {
                 Synchronicity::Optional => {
                     polled.ask(is_due);
                     polled.count_answers(meter, now, slots, &mut self.fresh, &mut self.with_gaps);
                 }
                 _ if is_due => polled.take_samples(&mut self.curves, &mut self.fresh),
                 _ => {}
-            }
+            });
         }
         for &(index, sample) in &self.fresh {
             let is_level = matches!(meter.layout.keeping[index], Keeping::Mean(_));

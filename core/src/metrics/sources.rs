@@ -1,7 +1,7 @@
 //! The plugins that a run asked for, and their metrics.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use tactus_sdk::Failure;
 use tactus_sdk::metric::{BuiltIn, Metric, MetricPlugin, Reader, Schedule, Scope, Synchronicity};
@@ -33,9 +33,24 @@ pub(super) struct Source {
     /// Its positions in [`Catalogue::definitions`].
     pub metrics: Range<usize>,
     failed: AtomicBool,
+    /// The ticks that it adds to an event, from the reads that were timed. 0 before the first.
+    pub cost: AtomicU64,
 }
 
 impl Source {
+    /// Does the work that it causes at one event, and if asked to, notes how long that took.
+    #[inline(always)]
+    pub fn at_event(&self, is_timed: bool, work: impl FnOnce()) {
+        let began = is_timed.then(clock::now);
+        work();
+        if let Some(ticks) = began.map(|began| clock::now().saturating_sub(began)) {
+            // The cost follows a fall at once and a rise slowly, since a read may be preempted.
+            let known = self.cost.load(Relaxed);
+            let cost = if known == 0 { ticks } else { ticks.min(known + known.div_ceil(4)) };
+            self.cost.store(cost, Relaxed);
+        }
+    }
+
     /// Calls the plugin, unless it has failed before.
     #[inline(always)]
     pub fn call<R>(&self, call: impl FnOnce() -> R) -> Option<R> {
@@ -193,6 +208,7 @@ impl Catalogue {
                 is_strict_plugin: plugin.schedule().synchronicity == Synchronicity::Strict,
                 metrics: first..self.definitions.len(),
                 failed: false.into(),
+                cost: 0.into(),
             });
         }
     }

@@ -36,6 +36,8 @@ typedef struct TACTUS_SubstrateExtension {
     void (*get_manifest)(void* context, TACTUS_AddFile add);
     /* In place of write_data, on every rank. Returns false after putting the reason into error. */
     bool (*write)(const TACTUS_Host* host, const TACTUS_Sink* error);
+    /* After init. False lets the governor switch short functions off. NULL is taken as true. */
+    bool (*needs_every_visit)(void);
 } TACTUS_SubstrateExtension;
 
 typedef struct TACTUS_MetricExtension {

@@ -39,7 +39,8 @@ fn structs_have_the_same_layout() {
         write_data core_task_create core_task_complete new_definition_handle get_event_functions
         set_callbacks get_requirement dump_manifest undeclared);
     structs.push(("SCOREP_SubstratePluginInfo", layout));
-    let layout = fields!(SubstrateTable: size set_warning_function get_manifest write);
+    let layout =
+        fields!(SubstrateTable: size set_warning_function get_manifest write needs_every_visit);
     structs.push(("TACTUS_SubstrateExtension", layout));
     let layout = fields!(MetricTable: size set_warning_function has_failed is_scaled get_offers);
     structs.push(("TACTUS_MetricExtension", layout));

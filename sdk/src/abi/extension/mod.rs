@@ -46,6 +46,8 @@ pub struct SubstrateTable {
     pub get_manifest: Option<unsafe extern "C" fn(context: *mut c_void, add: AddFile)>,
     /// Called in place of `write_data`. Returns false after giving the reason to `error`.
     pub write: Option<unsafe extern "C" fn(host: *const HostTable, error: *const Sink) -> bool>,
+    /// Whether the governor must leave every function on. Without this function it must.
+    pub needs_every_visit: Option<unsafe extern "C" fn() -> bool>,
 }
 
 /// `TACTUS_MetricExtension`.
@@ -115,6 +117,12 @@ impl Extension {
             unsafe { get((&raw mut all).cast(), add) };
         }
         all
+    }
+
+    /// Whether the plugin must see every visit. One that does not say is taken to.
+    pub fn needs_every_visit(&self) -> bool {
+        // SAFETY: the promise made to `new`.
+        self.0.needs_every_visit.is_none_or(|ask| unsafe { ask() })
     }
 
     /// Whether [`Self::write`] takes the place of `write_data`.

@@ -38,6 +38,7 @@ pub fn extension<L: Library>() -> &'static SubstrateTable {
             set_warning_function: Some(set_warning_function::<L>),
             get_manifest: Some(get_manifest::<L>),
             write: Some(write::<L>),
+            needs_every_visit: Some(needs_every_visit::<L>),
         }
     }
 }
@@ -124,6 +125,10 @@ extern "C" fn write_data<L: Library>() {
 
 extern "C" fn set_warning_function<L: Library>(warn: Warn) {
     L::state().guard.warn_through(warn);
+}
+
+extern "C" fn needs_every_visit<L: Library>() -> bool {
+    L::state().with_substrate(|substrate| substrate.needs_every_visit()) == Some(true)
 }
 
 unsafe extern "C" fn get_manifest<L: Library>(context: *mut c_void, add: AddFile) {
