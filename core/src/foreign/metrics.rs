@@ -82,23 +82,13 @@ pub(super) fn announce() {
                 name: announcer.string(&member.metric.name).1,
                 value_type: member.metric.value_type as u32,
                 mode: member.metric.mode as u32,
-                source_type: source_type(member.source),
+                source_type: member.source as u32,
                 set,
             });
             metrics.push(announcer.announce(handle_type::METRIC, position));
         }
         let position = SETS.push(SamplingSet { metrics, schedule: members[0].schedule });
         announcer.announce(handle_type::SAMPLING_SET, position);
-    }
-}
-
-/// `SCOREP_MetricSourceType`.
-fn source_type(source: &str) -> u32 {
-    match source {
-        "papi" => 0,
-        "rusage" => 1,
-        "perf" => 6,
-        _ => 5,
     }
 }
 

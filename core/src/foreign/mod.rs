@@ -69,6 +69,11 @@ pub(crate) fn visit_listeners() -> Vec<&'static str> {
     plugin::active().filter(|it| it.hears_visits()).map(|it| it.name.as_str()).collect()
 }
 
+/// The plugins that take the SDK's events through our extension, to be served as linked ones are.
+pub(crate) fn substrates() -> Vec<Box<dyn tactus_sdk::Substrate>> {
+    Vec::new()
+}
+
 fn announce_process(process: &Process) {
     {
         let mut announcer = handles::announcer();

@@ -1,7 +1,6 @@
 //! Loading the plugins that the user listed.
 
-use std::ffi::{CStr, CString, c_void};
-use std::mem::transmute;
+use std::ffi::c_void;
 use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
@@ -13,6 +12,7 @@ use tactus_sdk::abi::substrate::{
 
 use super::callbacks::CALLBACKS;
 use crate::messages::{pass_on_warning, plugins_warnings};
+use crate::metrics::Library;
 use crate::{settings, warn_job};
 
 static LOADED: OnceLock<Loaded> = OnceLock::new();
@@ -35,29 +35,14 @@ pub(super) struct Plugin {
 impl Plugin {
     fn open(name: &str) -> Result<Self, String> {
         let file = format!("libscorep_substrate_{name}.so");
-        let path = CString::new(file.as_str()).map_err(|error| error.to_string())?;
-        // SAFETY: the user asked for this code to be run. It is never unloaded.
-        let library = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_NOW) };
-        if library.is_null() {
-            // SAFETY: `dlopen` has just failed, so there is a message.
-            let cause = unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy();
-            let is_missing = cause.contains("cannot open shared object file");
-            let advice = if is_missing { " (is its directory in LD_LIBRARY_PATH?)" } else { "" };
-            return Err(format!("cannot be loaded: {cause}{advice}"));
-        }
-        let find = |symbol: &str| {
-            let symbol = CString::new(symbol).ok()?;
-            // SAFETY: both arguments are valid. The program must not find our error message.
-            NonNull::new(unsafe { libc::dlsym(library, symbol.as_ptr()) }).or_else(|| unsafe {
-                libc::dlerror();
-                None
-            })
-        };
+        let library = Library::open(&file).map_err(|cause| format!("cannot be loaded: {cause}"))?;
         let symbol = entry_symbol(name);
-        let entry = find(&symbol).ok_or(format!("lacks the function {symbol} in {file}"))?;
         // SAFETY: the interface gives the symbol this type.
-        let info =
-            unsafe { STAND_IN.get().unwrap_or(&transmute::<NonNull<c_void>, Entry>(entry))() };
+        let info = unsafe {
+            let entry = library.function::<Entry>(&symbol);
+            let entry = entry.ok_or(format!("lacks the function {symbol} in {file}"))?;
+            STAND_IN.get().unwrap_or(&entry)()
+        };
         if info.plugin_version > VERSION {
             let version = info.plugin_version;
             return Err(format!(
@@ -65,9 +50,10 @@ impl Plugin {
             ));
         }
         // SAFETY: our header gives the symbol this type.
-        let extension = find(&Extension::symbol(name)).map(|entry| unsafe {
-            Extension::new(transmute::<NonNull<c_void>, SubstrateEntry>(entry), pass_on_warning)
-        });
+        let extension = unsafe {
+            let entry = library.function::<SubstrateEntry>(&Extension::symbol(name));
+            entry.map(|entry| Extension::new(entry, pass_on_warning))
+        };
         // SAFETY: this is the first call, as the interface has it.
         if let Some(code) = info.init.map(|init| unsafe { init() }).filter(|&code| code != 0) {
             return Err(format!("failed to start: its init returned {code}"));

@@ -3,7 +3,6 @@
 use std::ffi::{CStr, CString, c_char};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use libloading::os::unix::{Library, RTLD_NOW};
 use tactus_sdk::Failure;
 use tactus_sdk::abi::extension::{MetricEntry, MetricExtension};
 use tactus_sdk::abi::metric::{Entry, MetricProperties, PluginInfo, VERSION, entry_symbol};
@@ -12,6 +11,7 @@ use tactus_sdk::metric::{
     ValueType,
 };
 
+use super::Library;
 use crate::messages::{pass_on_warning, plugins_warnings};
 use crate::warn_job;
 
@@ -71,20 +71,14 @@ fn open(name: &str) -> Result<(PluginInfo, Option<MetricExtension>), Failure> {
         return Err(format!("'{name}' is no plugin's name: give NAME for libNAME.so, and its folder in LD_LIBRARY_PATH").into());
     }
     let (file, symbol) = (format!("lib{name}.so"), entry_symbol(name));
-    // SAFETY: the user asked for this library's code to run. It stays loaded for good.
+    let library =
+        Library::open(&file).map_err(|cause| format!("cannot load the plugin {name}: {cause}"))?;
+    // SAFETY: the headers give the symbols these types.
     unsafe {
-        let library = Library::open(Some(&file), RTLD_NOW).map_err(|error| {
-            let cause =
-                std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
-            let is_missing = cause.contains("cannot open shared object file");
-            let advice = if is_missing { " (is its directory in LD_LIBRARY_PATH?)" } else { "" };
-            format!("cannot load the plugin {name}: {cause}{advice}")
-        })?;
-        let library = std::mem::ManuallyDrop::new(library);
-        let entry = library.get::<Entry>(symbol.as_bytes());
-        let info = entry.map_err(|_| format!("{file} is no metric plugin: it lacks {symbol}"))?();
-        let extension = library.get::<MetricEntry>(MetricExtension::symbol(name).as_bytes());
-        Ok((info, extension.ok().map(|entry| MetricExtension::new(*entry, pass_on_warning))))
+        let entry = library.function::<Entry>(&symbol);
+        let info = entry.ok_or(format!("{file} is no metric plugin: it lacks {symbol}"))?();
+        let extension = library.function::<MetricEntry>(&MetricExtension::symbol(name));
+        Ok((info, extension.map(|entry| MetricExtension::new(entry, pass_on_warning))))
     }
 }
 

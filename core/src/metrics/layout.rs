@@ -1,6 +1,6 @@
 //! How each metric's values are kept.
 
-use tactus_sdk::metric::{Synchronicity, ValueType};
+use tactus_sdk::metric::{Origin, Synchronicity, ValueType};
 
 use super::sources::Catalogue;
 
@@ -34,7 +34,7 @@ impl Layout {
                 Synchronicity::AsyncAtEvents | Synchronicity::Async => Keeping::Sliced,
                 // Built-in metrics mean the same for a process as for a thread.
                 Synchronicity::Optional
-                    if metric.mode.is_level() && definition.source == "plugin" =>
+                    if metric.mode.is_level() && definition.source == Origin::Plugin =>
                 {
                     is_double.extend([true, false]);
                     Keeping::Mean(slot)

@@ -4,6 +4,7 @@ mod curve;
 mod election;
 mod foreign;
 mod layout;
+mod library;
 mod meter;
 mod occasional;
 mod slices;
@@ -13,14 +14,14 @@ mod sources;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use tactus_sdk::metric::{BuiltIn, Phase, Sample, Scope};
+use tactus_sdk::metric::{BuiltIn, Definition, Phase, Sample, Scope};
 use tactus_sdk::settings::Declaration;
 use tactus_sdk::{Ipc, LocationId};
 
 use layout::Layout;
+pub(crate) use library::Library;
 pub(crate) use meter::{Count, Meter, Readings};
 pub(crate) use snapshot::recorded_metrics;
-pub(crate) use sources::Definition;
 use sources::{Catalogue, Source};
 
 use crate::arch::without_float_traps;

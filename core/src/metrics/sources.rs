@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use tactus_sdk::Failure;
-use tactus_sdk::metric::{BuiltIn, Metric, MetricPlugin, Reader, Schedule, Scope, Synchronicity};
+use tactus_sdk::metric::{
+    BuiltIn, Definition, Metric, MetricPlugin, Origin, Reader, Schedule, Scope, Synchronicity,
+};
 use tactus_sdk::settings::{Declaration, Setting};
 
 use super::foreign::{Explained, Foreign};
@@ -13,14 +15,6 @@ use crate::{clock, settings, warn_job};
 
 /// As in Score-P, whose substrate plugins count them in a byte.
 const MOST_STRICT_METRICS: usize = 255;
-
-/// A metric of this process.
-pub(crate) struct Definition {
-    pub metric: Metric,
-    pub schedule: Schedule,
-    /// `papi`, `rusage`, `perf` or `plugin`.
-    pub source: &'static str,
-}
 
 /// A plugin, with one list of metrics.
 pub(super) struct Source {
@@ -102,7 +96,7 @@ pub(super) struct Catalogue {
 /// A list of metrics for a plugin that has started.
 struct Request {
     variable: &'static str,
-    source: &'static str,
+    source: Origin,
     plugin: &'static dyn MetricPlugin,
     schedule: Schedule,
     metrics: Vec<Metric>,
@@ -115,13 +109,19 @@ impl Catalogue {
         built_in.iter().for_each(|source| catalogue.start_built_in(source, &mut requests));
         catalogue.start_foreign(&mut requests);
         // Score-P's substrate plugins expect perf's values last.
-        requests.sort_by_key(|it| (it.schedule.synchronicity, it.source == "perf"));
+        requests.sort_by_key(|it| (it.schedule.synchronicity, it.source == Origin::Perf));
         requests.into_iter().for_each(|request| catalogue.add(request));
         catalogue
     }
 
     fn start_built_in(&mut self, source: &BuiltIn, requests: &mut Vec<Request>) {
         let per_process = Schedule::new(Scope::Process, Synchronicity::Optional);
+        let origin = match source.name {
+            "papi" => Origin::Papi,
+            "rusage" => Origin::Rusage,
+            "perf" => Origin::Perf,
+            _ => Origin::Plugin,
+        };
         let mut plugin = None;
         for (list, schedule) in
             [(source.per_thread, Schedule::STRICT), (source.per_process, per_process)]
@@ -137,7 +137,7 @@ impl Catalogue {
                 *plugin.get_or_insert_with(|| self.start(variable, || (source.start)(now)))
             {
                 let metrics = metrics_of(variable, plugin, &tokens);
-                requests.push(Request { variable, source: source.name, plugin, schedule, metrics });
+                requests.push(Request { variable, source: origin, plugin, schedule, metrics });
             }
         }
     }
@@ -164,7 +164,7 @@ impl Catalogue {
             let metrics = metrics_of(variable, plugin, &tokens);
             requests.push(Request {
                 variable,
-                source: "plugin",
+                source: Origin::Plugin,
                 plugin,
                 schedule: plugin.schedule(),
                 metrics,

@@ -34,6 +34,36 @@ impl Metric {
     }
 }
 
+/// A metric that a process measures.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Definition {
+    /// As its plugin defined it.
+    pub metric: Metric,
+    /// Who reads it, and when.
+    pub schedule: super::Schedule,
+    /// Where it comes from.
+    pub source: Origin,
+}
+
+/// Where a metric comes from, numbered as `SCOREP_MetricSourceType`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Origin {
+    /// `SCOREP_METRIC_PAPI`.
+    Papi = 0,
+    /// `SCOREP_METRIC_RUSAGE`.
+    Rusage = 1,
+    /// `SCOREP_METRIC_PLUGINS`.
+    Plugin = 5,
+    /// `SCOREP_METRIC_PERF`.
+    Perf = 6,
+}
+
+impl Origin {
+    /// In the order of their numbers.
+    pub const ALL: [Self; 4] = [Self::Papi, Self::Rusage, Self::Plugin, Self::Perf];
+}
+
 /// What a value means, and which span of time it covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]

@@ -5,7 +5,7 @@
 
 mod definition;
 
-pub use definition::{Base, Metric, Mode, Scope, Synchronicity, ValueType};
+pub use definition::{Base, Definition, Metric, Mode, Origin, Scope, Synchronicity, ValueType};
 
 use crate::Failure;
 use crate::settings::Setting;
