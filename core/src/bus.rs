@@ -1,12 +1,17 @@
 //! Passes what happens to the substrates, and keeps their faults from the program.
 
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use tactus_sdk::{Event, EventSet, Host, Location, LocationId, ManifestEntry, Process, Substrate};
+use tactus_sdk::metric::Sample;
+use tactus_sdk::{
+    Event, EventKind, EventSet, Host, Ipc, Location, LocationId, ManifestEntry, Process, Services,
+    Step, Substrate,
+};
 
 use crate::measurement::{catch_panic, is_running};
-use crate::{foreign, warn_job};
+use crate::{clock, foreign, job, metrics, warn_job};
 
 static SUBSTRATES: OnceLock<Vec<Connected>> = OnceLock::new();
 /// Whether any of those wants an event.
@@ -15,10 +20,15 @@ static ANY_LISTENS: AtomicBool = AtomicBool::new(false);
 struct Connected {
     substrate: Box<dyn Substrate>,
     subscriptions: EventSet,
+    takes_samples: bool,
     failed: AtomicBool,
 }
 
 impl Connected {
+    fn hears_visits(&self) -> bool {
+        [EventKind::Enter, EventKind::Exit].iter().any(|&kind| self.subscriptions.contains(kind))
+    }
+
     fn call<R>(&self, call: impl FnOnce(&dyn Substrate) -> R) -> Option<R> {
         if self.failed.load(Relaxed) {
             return None;
@@ -32,6 +42,29 @@ impl Connected {
     }
 }
 
+/// The measurement, as substrates see it while the program runs.
+pub(crate) struct Running;
+
+impl Services for Running {
+    fn now(&self) -> u64 {
+        clock::now()
+    }
+
+    fn seconds_per_tick(&self) -> f64 {
+        clock::seconds_per_tick()
+    }
+
+    fn experiment_directory(&self) -> Option<PathBuf> {
+        job::known_directory()
+    }
+
+    fn warn(&self, message: &str) {
+        warn_job(message);
+    }
+
+    fn note_flush(&self, _location: LocationId, _began: u64, _ended: u64) {}
+}
+
 fn substrates() -> impl Iterator<Item = &'static Connected> {
     SUBSTRATES.get().into_iter().flatten()
 }
@@ -39,13 +72,41 @@ fn substrates() -> impl Iterator<Item = &'static Connected> {
 /// Returns the events that any of the substrates, or of the plugins that it loads, wants.
 pub(crate) fn connect(all: Vec<Box<dyn Substrate>>, process: &Process) -> EventSet {
     let connect = |substrate: Box<dyn Substrate>| {
-        let subscriptions = substrate.subscriptions();
-        Connected { substrate, subscriptions, failed: false.into() }
+        let (subscriptions, takes_samples) = (substrate.subscriptions(), substrate.takes_samples());
+        Connected { substrate, subscriptions, takes_samples, failed: false.into() }
     };
-    SUBSTRATES.get_or_init(|| all.into_iter().map(connect).collect());
+    let wanted_by_plugins = foreign::load(process);
+    SUBSTRATES.get_or_init(|| all.into_iter().chain(foreign::substrates()).map(connect).collect());
     let wanted = substrates().fold(EventSet::NONE, |all, it| all.union(it.subscriptions));
     ANY_LISTENS.store(wanted != EventSet::NONE, Relaxed);
-    wanted.union(foreign::load(process))
+    wanted.union(wanted_by_plugins)
+}
+
+/// The directory has been planned, and the first location is about to be made.
+pub(crate) fn start() {
+    for connected in substrates() {
+        connected.call(|substrate| substrate.start(&Running));
+    }
+}
+
+/// Collective, even for a substrate that has failed: the others would wait for it.
+pub(crate) fn job_joined(ipc: &dyn Ipc) {
+    for connected in substrates() {
+        catch_panic(|| connected.substrate.job_joined(ipc));
+    }
+}
+
+/// Whether entries and exits are wanted, and only by substrates that take them in batches.
+pub(crate) fn takes_steps() -> bool {
+    let mut listeners = substrates().filter(|it| it.hears_visits()).peekable();
+    listeners.peek().is_some()
+        && listeners.all(|it| it.substrate.takes_steps())
+        && foreign::visit_listeners().is_empty()
+}
+
+/// Whether any substrate objects to the governor.
+pub(crate) fn needs_every_visit() -> bool {
+    substrates().any(|it| it.substrate.needs_every_visit()) || foreign::needs_every_visit()
 }
 
 /// The name and the files of each substrate that will write any.
@@ -83,14 +144,39 @@ fn publish_to_linked(location: LocationId, time: u64, event: &Event, metrics: &[
     }
 }
 
+/// The caller sees to it that nothing comes after the location's end.
+pub(crate) fn publish_steps(location: LocationId, steps: &[Step]) {
+    for connected in substrates().filter(|it| it.hears_visits()) {
+        connected.call(|substrate| substrate.steps(location, steps));
+    }
+}
+
+pub(crate) fn location_ended(location: LocationId, time: u64) {
+    for connected in substrates() {
+        connected.call(|substrate| substrate.location_ended(location, time));
+    }
+}
+
+/// A value of a metric that is not strict, by its index in [`metrics::definitions`].
+pub(crate) fn sample(location: LocationId, metric: u32, sample: Sample) {
+    let kind = metrics::definitions()[metric as usize].schedule.synchronicity;
+    for connected in substrates().filter(|it| it.takes_samples) {
+        connected.call(|substrate| substrate.sample(location, metric, kind, sample));
+    }
+}
+
 pub(crate) fn write(host: &dyn Host) {
     foreign::write(host, || write_linked(host));
 }
 
 fn write_linked(host: &dyn Host) {
-    for connected in substrates() {
-        if let Some(Err(failure)) = connected.call(|substrate| substrate.write(host)) {
-            warn_job(&format!("{}: {failure}", connected.substrate.name()));
+    // One that has failed on this rank still takes part, since the other ranks wait for it.
+    let is_awaited = host.ipc().size() > 1;
+    for Connected { substrate, .. } in
+        substrates().filter(|it| is_awaited || !it.failed.load(Relaxed))
+    {
+        if let Some(Err(failure)) = catch_panic(|| substrate.write(host)) {
+            warn_job(&format!("{}: {failure}", substrate.name()));
         }
     }
 }

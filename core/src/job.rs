@@ -12,7 +12,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use tactus_sdk::{Alone, Ipc};
 
 use crate::experiment::{Experiment, MustStop};
-use crate::{foreign, measurement, messages, metrics, unrecorded, warn_job};
+use crate::{arch, bus, foreign, measurement, messages, metrics, unrecorded, warn_job};
 
 /// Where launchers put a process's rank. A launcher's own comes before that of the batch system.
 const RANK_VARIABLES: [&str; 10] = [
@@ -31,6 +31,7 @@ const RANK_VARIABLES: [&str; 10] = [
 static JOINED: OnceLock<&'static dyn Ipc> = OnceLock::new();
 static MAY_FINISH_TOGETHER: AtomicBool = AtomicBool::new(false);
 static EXPERIMENT: OnceLock<Mutex<Experiment>> = OnceLock::new();
+static KNOWN_DIRECTORY: Mutex<Option<PathBuf>> = Mutex::new(None);
 
 fn experiment() -> Option<MutexGuard<'static, Experiment>> {
     Some(EXPERIMENT.get()?.lock().unwrap_or_else(PoisonError::into_inner))
@@ -49,9 +50,18 @@ pub(crate) fn begin(planned: Experiment, may_join: bool) -> Result<(), MustStop>
         Some(experiment) if may_join && launched_as.is_some() && experiment.is_forbidden() => {
             Ok(())
         }
-        Some(mut experiment) => experiment.open(),
+        Some(mut experiment) => experiment.open().map(|()| learn_directory(experiment.locate())),
         None => Ok(()),
     }
+}
+
+fn learn_directory(directory: Option<PathBuf>) {
+    *KNOWN_DIRECTORY.lock().unwrap_or_else(PoisonError::into_inner) = directory;
+}
+
+/// Where the directory was when this process last heard of it.
+pub(crate) fn known_directory() -> Option<PathBuf> {
+    KNOWN_DIRECTORY.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }
 
 /// Collective: this process is one of the job's that the channel connects.
@@ -74,7 +84,11 @@ pub fn join(ipc: &'static dyn Ipc) {
     if must_stop {
         measurement::stop_program();
     }
-    unrecorded(|| metrics::begin_in_job(ipc));
+    unrecorded(|| {
+        drop(share_directory(ipc, false));
+        metrics::begin_in_job(ipc);
+        arch::without_float_traps(|| bus::job_joined(ipc));
+    });
     foreign::join(ipc);
 }
 
@@ -109,7 +123,9 @@ pub(crate) fn share_directory(
         measurement::catch_panic(|| experiment.locate())?
     });
     let path = ipc.broadcast(directory.unwrap_or_default().into_os_string().into_vec())?;
-    Ok((!path.is_empty()).then(|| OsString::from_vec(path).into()))
+    let directory = (!path.is_empty()).then(|| OsString::from_vec(path).into());
+    learn_directory(directory.clone());
+    Ok(directory)
 }
 
 /// Collective: lets `write` put the results in the experiment directory, and closes that.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use tactus_sdk::metric::BuiltIn;
+use tactus_sdk::metric::{self, BuiltIn};
 use tactus_sdk::settings::Declaration;
 use tactus_sdk::{
     Counter, Host, Ipc, LocationId, Paradigm, Process, Region, RegionId, RegionKind, Snapshot,
@@ -60,6 +60,7 @@ pub fn start(parts: Parts) {
     }
     // SAFETY: the handler does only what is safe in a forked child.
     unsafe { libc::pthread_atfork(None, None, Some(stop_in_child)) };
+    bus::start();
     RUNNING.store(true, Relaxed);
     thread::attach_main(rules);
     if !parts.may_join_job {
@@ -228,6 +229,10 @@ impl Host for Finished<'_> {
 
     fn counters(&self) -> Vec<Counter> {
         definitions::counters()
+    }
+
+    fn metrics(&self) -> Vec<metric::Definition> {
+        metrics::definitions().to_vec()
     }
 
     fn definitions(&self) -> tactus_sdk::Definitions {

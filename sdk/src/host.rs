@@ -2,9 +2,29 @@
 
 use std::path::PathBuf;
 
-use crate::{Counter, Definitions, Ipc, Process, Region, RegionId, Snapshot};
+use crate::{Counter, Definitions, Ipc, LocationId, Process, Region, RegionId, Snapshot, metric};
 
-/// The measurement, as a substrate sees it.
+/// What a substrate may ask for while the program runs, on any thread.
+pub trait Services: Send + Sync {
+    /// The time in ticks, on the clock that stamps events.
+    fn now(&self) -> u64;
+
+    /// The length of a tick. It is measured over the run so far, and so is rough at first.
+    fn seconds_per_tick(&self) -> f64;
+
+    /// The experiment directory, if this process knows it by now, as all do once they have joined
+    /// their job. It may be renamed before the results are due.
+    fn experiment_directory(&self) -> Option<PathBuf>;
+
+    /// As [`Host::warn`].
+    fn warn(&self, message: &str);
+
+    /// The substrate has just kept the location waiting while it emptied its buffers. The profile
+    /// shows that time as `TRACE BUFFER FLUSH`. Only for use within an event of that location.
+    fn note_flush(&self, location: LocationId, began: u64, ended: u64);
+}
+
+/// The measurement, as a substrate sees it when its results are due.
 pub trait Host {
     /// The measured process.
     fn process(&self) -> Process;
@@ -17,6 +37,11 @@ pub trait Host {
 
     /// All counters, in order of their ids.
     fn counters(&self) -> Vec<Counter>;
+
+    /// The plugins' metrics. The strict ones come first, in the order of an event's values.
+    fn metrics(&self) -> Vec<metric::Definition> {
+        Vec::new()
+    }
 
     /// All else that events have referred to so far.
     fn definitions(&self) -> Definitions {

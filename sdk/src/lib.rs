@@ -68,7 +68,7 @@
 //! ```
 //! #![forbid(unsafe_code)]
 //! use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-//! use tactus_sdk::{Event, EventKind, EventSet, Failure, Host, LocationId, ManifestEntry, Step, Substrate};
+//! use tactus_sdk::{Event, EventKind, EventSet, Failure, Host, LocationId, ManifestEntry, Substrate};
 //!
 //! tactus_sdk::export_substrate_plugin!(calls, Calls::default);
 //!
@@ -129,10 +129,10 @@ pub use definitions::{
     Region, RegionId, RegionKind,
 };
 pub use event::{Event, EventKind, EventSet};
-pub use host::Host;
+pub use host::{Host, Services};
 pub use ipc::{Alone, Ipc, IpcError};
 pub use mpi::{Collective, CollectiveKind, Message, RequestId};
 pub use snapshot::{
     CallPath, LocationSnapshot, MetricValues, RecordedMetric, Snapshot, Statistics, Summary,
 };
-pub use substrate::{Failure, ManifestEntry, Substrate};
+pub use substrate::{Failure, ManifestEntry, Step, Substrate};

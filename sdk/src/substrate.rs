@@ -1,6 +1,7 @@
 //! The trait that consumers of a measurement implement.
 
-use crate::{Event, EventSet, Host, Location, LocationId, RegionId};
+use crate::metric::{Sample, Synchronicity};
+use crate::{Event, EventSet, Host, Ipc, Location, LocationId, RegionId, Services};
 
 /// Why a substrate could not do its work. The text is shown to the user.
 pub type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -48,6 +49,12 @@ pub trait Substrate: Send + Sync {
         EventSet::NONE
     }
 
+    /// The measurement begins. Called once, before the first location exists.
+    fn start(&self, _services: &'static dyn Services) {}
+
+    /// Collective: the process has joined a job, within `MPI_Init`. Other threads may be recording.
+    fn job_joined(&self, _ipc: &dyn Ipc) {}
+
     /// A location exists from now on. Called on its own thread, before its first event.
     fn location_created(&self, _location: &Location) {}
 
@@ -71,6 +78,17 @@ pub trait Substrate: Send + Sync {
     fn steps(&self, location: LocationId, steps: &[Step]) {
         steps.iter().for_each(|step| self.event(location, step.time, &step.event(), &[]));
     }
+
+    /// Whether it wants the values of metrics that are not strict, asked once.
+    fn takes_samples(&self) -> bool {
+        false
+    }
+
+    /// A value of the metric at that index of [`Host::metrics`]. A synchronous one comes on the
+    /// location's thread, before the entry or exit whose time it has. An asynchronous one has a
+    /// time of its own, and may come on the thread that ends the program, even after
+    /// [`location_ended`](Self::location_ended).
+    fn sample(&self, _location: LocationId, _metric: u32, _kind: Synchronicity, _sample: Sample) {}
 
     /// The location has had its last event. Visits and teams that are still open end at `time`.
     fn location_ended(&self, _location: LocationId, _time: u64) {}
