@@ -36,7 +36,8 @@ pub(crate) fn is_parallel(region: &cube::Region) -> bool {
 
 /// Whether a thread's own time in the region is spent waiting for others.
 pub(crate) fn is_waiting(region: &cube::Region) -> bool {
-    matches!(region.role.as_str(), "barrier" | "implicit barrier" | "critical" | "taskwait")
+    let waits = ["barrier", "implicit barrier", "critical", "ordered", "taskwait", "thread wait"];
+    waits.contains(&region.role.as_str())
 }
 
 fn paradigm(paradigm: Paradigm) -> &'static str {
@@ -46,6 +47,7 @@ fn paradigm(paradigm: Paradigm) -> &'static str {
         Paradigm::Compiler => "compiler",
         Paradigm::Mpi => "mpi",
         Paradigm::OpenMp => "openmp",
+        Paradigm::Pthread => "pthread",
         _ => "unknown",
     }
 }
@@ -53,12 +55,40 @@ fn paradigm(paradigm: Paradigm) -> &'static str {
 fn role(kind: RegionKind) -> &'static str {
     match kind {
         RegionKind::Function => "function",
+        RegionKind::Loop => "loop",
+        RegionKind::User => "user",
+        RegionKind::Code => "code",
+        RegionKind::Phase => "phase",
+        RegionKind::Dynamic => "dynamic",
+        RegionKind::DynamicPhase => "dynamic phase",
+        RegionKind::DynamicLoop => "dynamic loop",
+        // Score-P spells these two so.
+        RegionKind::DynamicFunction => "dynamix function",
+        RegionKind::DynamicLoopPhase => "dynamix loop phase",
         RegionKind::OneToAll => "one2all",
         RegionKind::AllToOne => "all2one",
         RegionKind::AllToAll => "all2all",
         RegionKind::OtherCollective => "other collective",
         RegionKind::PointToPoint => "point2point",
         RegionKind::Parallel => "parallel",
+        RegionKind::Sections => "sections",
+        RegionKind::Section => "section",
+        RegionKind::Workshare => "workshare",
+        RegionKind::Single => "single",
+        RegionKind::SingleBlock => "single sblock",
+        RegionKind::Master => "master",
+        RegionKind::Critical => "critical",
+        RegionKind::CriticalBlock => "critical sblock",
+        RegionKind::Ordered => "ordered",
+        RegionKind::OrderedBlock => "ordered sblock",
+        RegionKind::Flush => "flush",
+        RegionKind::Task => "task",
+        RegionKind::UntiedTask => "untied task",
+        RegionKind::TaskWait => "taskwait",
+        RegionKind::TaskCreate => "task create",
+        RegionKind::Wrapper => "wrapper",
+        RegionKind::ThreadCreate => "thread create",
+        RegionKind::ThreadWait => "thread wait",
         RegionKind::Atomic => "atomic",
         RegionKind::Barrier => "barrier",
         RegionKind::ImplicitBarrier => "implicit barrier",
