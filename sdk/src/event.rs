@@ -145,7 +145,7 @@ pub enum EventKind {
 }
 
 impl EventKind {
-    /// Those that MPI calls cause, apart from their entries and exits.
+    /// Those of MPI's messages, collectives and communicators.
     pub const MPI: [Self; 14] = [
         Self::MpiSend,
         Self::MpiRecv,
@@ -161,6 +161,35 @@ impl EventKind {
         Self::MpiNonBlockingCollectiveComplete,
         Self::CommCreate,
         Self::CommDestroy,
+    ];
+
+    /// Those of [`RmaEvent`].
+    pub const RMA: [Self; 12] = [
+        Self::RmaWinCreate,
+        Self::RmaWinDestroy,
+        Self::RmaCollectiveBegin,
+        Self::RmaCollectiveEnd,
+        Self::RmaRequestLock,
+        Self::RmaReleaseLock,
+        Self::RmaGroupSync,
+        Self::RmaPut,
+        Self::RmaGet,
+        Self::RmaAtomic,
+        Self::RmaOpCompleteNonBlocking,
+        Self::RmaOpCompleteRemote,
+    ];
+
+    /// Those of [`IoEvent`].
+    pub const IO: [Self; 9] = [
+        Self::IoCreateHandle,
+        Self::IoDestroyHandle,
+        Self::IoSeek,
+        Self::IoDeleteFile,
+        Self::IoOperationBegin,
+        Self::IoOperationIssued,
+        Self::IoOperationTest,
+        Self::IoOperationComplete,
+        Self::IoOperationCancelled,
     ];
 }
 

@@ -1,6 +1,8 @@
-//! What the events of MPI carry.
+//! What the events of MPI carry, and what they refer to.
 
 use crate::CommunicatorId;
+use crate::io::{IoFile, IoHandle};
+use crate::rma::Window;
 
 /// Ties together the events of one non-blocking operation. It is unique in its process, but a
 /// persistent request has the same one at each start.
@@ -73,6 +75,98 @@ pub enum CollectiveKind {
     DestroyHandle = 18,
 }
 
-/// What the events of MPI refer to.
+/// Names a thing in the whole job: all processes that have it know it by the same value.
+///
+/// Two things of one kind differ in it, and no process defines one twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Identity(pub u128);
+
+/// Names a [`Group`]. Ids are dense and start at 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GroupId(pub u32);
+
+/// Names a [`Grid`]. Ids are dense and start at 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GridId(pub u32);
+
+/// Some of the job's processes, in an order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Group {
+    /// Equal wherever the members are.
+    pub identity: Identity,
+    /// Their ranks in `MPI_COMM_WORLD`.
+    pub members: Vec<u32>,
+}
+
+/// A communicator whose members all belong to the job. Others are not defined and have no events.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Communicator {
+    /// The same on all members.
+    pub identity: Identity,
+    /// What this process last called it, or empty.
+    pub name: String,
+    /// What it was made from, which has a lower id. Of the members of `MPI_Intercomm_create`'s, only
+    /// the two leaders know the common communicator.
+    pub parent: Option<CommunicatorId>,
+    /// Its processes.
+    pub members: Members,
+    /// The topology that `MPI_Cart_create` or `MPI_Cart_sub` gave it.
+    pub grid: Option<GridId>,
+    /// Whether it begins with `CommCreate`. Without that it has no `CommDestroy` either.
+    pub has_create_event: bool,
+}
+
+/// The processes of a communicator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Members {
+    /// This one alone, as in `MPI_COMM_SELF`. The n-th such communicator has the same identity in
+    /// every process, and so have its windows, so that one definition can stand for all.
+    OnlySelf,
+    /// One group.
+    Intra(GroupId),
+    /// Both groups of an inter-communicator, in the same order on all members.
+    Inter(GroupId, GroupId),
+}
+
+/// A Cartesian topology. Communicators of the same shape and members share one.
+///
+/// Ranks fill it in row-major order, so a member's rank in the communicator gives its coordinates.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Grid {
+    /// The same on all members.
+    pub identity: Identity,
+    /// `MPI_Cartesian_4x2`, or `Sub MPI_Cartesian_4`.
+    pub name: String,
+    /// At least one.
+    pub dimensions: Vec<GridDimension>,
+    /// This process's place, in each dimension.
+    pub coordinates: Vec<u32>,
+}
+
+/// One dimension of a [`Grid`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct GridDimension {
+    /// The number of processes along it.
+    pub size: u32,
+    /// Whether its ends are neighbours.
+    pub is_periodic: bool,
+}
+
+/// What the events of MPI refer to, each in order of its ids.
+///
+/// All but the grids are defined only if a substrate subscribes to one of those events.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct MpiDefinitions {}
+pub struct MpiDefinitions {
+    /// Those of communicators, and of windows' epochs.
+    pub groups: Vec<Group>,
+    /// `MPI_COMM_WORLD` and `MPI_COMM_SELF` come first. Freed ones stay.
+    pub communicators: Vec<Communicator>,
+    /// Empty unless `SCOREP_TOPOLOGY_MPI` is true.
+    pub grids: Vec<Grid>,
+    /// For one-sided communication.
+    pub windows: Vec<Window>,
+    /// Those that were opened or deleted.
+    pub files: Vec<IoFile>,
+    /// One for each `MPI_File_open`.
+    pub handles: Vec<IoHandle>,
+}

@@ -48,4 +48,8 @@ pub const MPI_ENABLE_GROUPS: Setting<Vec<&str>> =
         "A name after ~ is removed, as in default,~io.",
     );
 
-pub(super) const ALL: &[Declaration] = &[MPI_ENABLE_GROUPS.declaration];
+/// Whether Cartesian topologies are recorded.
+pub const TOPOLOGY_MPI: Setting<bool> = Setting::bool("SCOREP_TOPOLOGY_MPI", "true")
+    .help("Record MPI's Cartesian topologies", "Those of MPI_Cart_create and MPI_Cart_sub.");
+
+pub(super) const ALL: &[Declaration] = &[MPI_ENABLE_GROUPS.declaration, TOPOLOGY_MPI.declaration];
