@@ -74,6 +74,12 @@ pub(crate) fn substrates() -> Vec<Box<dyn tactus_sdk::Substrate>> {
     Vec::new()
 }
 
+pub(crate) fn flushed(_location: LocationId, _began: u64, _ended: u64) {}
+
+pub(crate) fn paused_subscriptions() -> EventSet {
+    EventSet::NONE
+}
+
 fn announce_process(process: &Process) {
     {
         let mut announcer = handles::announcer();

@@ -8,12 +8,15 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::Duration;
 
+use tactus_sdk::LocationId;
 use tactus_sdk::metric::{Reader, Scope, Synchronicity};
 
+use super::count::Count;
 use super::layout::Layout;
 use super::occasional::{Occasional, Reading};
 use super::sources::Source;
 use crate::arch::without_float_traps;
+use crate::location;
 use crate::tree::Node;
 
 /// The part that snapshots read, on any thread.
@@ -44,6 +47,8 @@ impl Meter {
 /// The part that belongs to the location's thread.
 pub(crate) struct Readings {
     pub meter: &'static Meter,
+    /// Whose samples they are, if it has any.
+    location: LocationId,
     values: Box<[u64]>,
     strict: Vec<StrictReader>,
     has_occasional: bool,
@@ -80,6 +85,7 @@ impl Readings {
         let has_occasional = sources.any(|it| it.schedule.synchronicity != Synchronicity::Strict);
         Some(Self {
             meter,
+            location: LocationId(0),
             values: vec![0; layout.is_double.len()].into(),
             strict: Vec::new(),
             has_occasional,
@@ -91,6 +97,11 @@ impl Readings {
     /// Makes the calling thread's readers.
     pub fn open(&mut self, is_main: bool) {
         let catalogue = &self.meter.layout.catalogue;
+        if self.has_occasional {
+            let is_own = |meter: &Meter| std::ptr::eq(meter, self.meter);
+            let own = location::all().find(|location| location.meter.is_some_and(is_own));
+            self.location = own.map_or(self.location, |location| location.id);
+        }
         for source in &catalogue.sources {
             if source.schedule.synchronicity == Synchronicity::Strict {
                 let Some((reader, slots)) = source.open(&catalogue.definitions) else { continue };
@@ -192,7 +203,8 @@ impl Readings {
         if let Some(mut occasional) = self.has_occasional.then(|| self.meter.occasional()).flatten()
         {
             without_float_traps(|| {
-                occasional.event(self.meter, now, current, reading, &mut self.values)
+                occasional.event(self.meter, now, current, reading, &mut self.values);
+                occasional.publish(self.location);
             });
         }
     }
@@ -230,36 +242,4 @@ fn move_to_slots(values: &mut [u64], slots: &[usize], first_slot: usize) {
     for (index, slot) in slots.iter().enumerate().rev() {
         values[slot - first_slot] = std::mem::take(&mut values[index]);
     }
-}
-
-/// One slot on one call path.
-pub(crate) struct Count {
-    is_double: bool,
-    at_entry: AtomicU64,
-    pub(super) total: AtomicU64,
-}
-
-impl Count {
-    fn new(&is_double: &bool) -> Self {
-        Self { is_double, at_entry: 0.into(), total: 0.into() }
-    }
-
-    /// The total if the open visit ended at this value.
-    #[inline(always)]
-    pub(super) fn with_rise_to(&self, value: u64) -> u64 {
-        let (total, at_entry) = (self.total.load(Relaxed), self.at_entry.load(Relaxed));
-        if self.is_double {
-            add_rise(total, at_entry, value)
-        } else {
-            total.wrapping_add(value.wrapping_sub(at_entry))
-        }
-    }
-}
-
-/// Out of line, or it would be computed for integers too, and raise floating-point exceptions.
-#[inline(never)]
-fn add_rise(total: u64, from: u64, to: u64) -> u64 {
-    let [total, from, to] = [total, from, to].map(f64::from_bits);
-    without_float_traps(|| std::hint::black_box(total + (std::hint::black_box(to) - from)))
-        .to_bits()
 }

@@ -1,5 +1,6 @@
 //! Plugins' metrics: loading them, reading them at events, and giving them to call paths.
 
+mod count;
 mod curve;
 mod election;
 mod foreign;
@@ -18,9 +19,10 @@ use tactus_sdk::metric::{BuiltIn, Definition, Phase, Sample, Scope};
 use tactus_sdk::settings::Declaration;
 use tactus_sdk::{Ipc, LocationId};
 
+pub(crate) use count::Count;
 use layout::Layout;
 pub(crate) use library::Library;
-pub(crate) use meter::{Count, Meter, Readings};
+pub(crate) use meter::{Meter, Readings};
 pub(crate) use snapshot::recorded_metrics;
 use sources::{Catalogue, Source};
 
@@ -138,6 +140,7 @@ pub(crate) fn take_samples() {
         for location in location::all() {
             if let Some(mut occasional) = location.meter.and_then(Meter::occasional) {
                 occasional.take_samples(layout, location.membership.ended_at().unwrap_or(now));
+                occasional.publish(location.id);
             }
         }
     };

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use tactus_sdk::LocationId;
 use tactus_sdk::metric::{Metric, Mode, Reader, Sample, Synchronicity, ValueType};
 
 use super::curve::Curve;
@@ -9,8 +10,8 @@ use super::layout::{Keeping, Layout};
 use super::meter::Meter;
 use super::slices::Slices;
 use super::sources::Source;
-use crate::clock;
 use crate::tree::Node;
+use crate::{bus, clock};
 
 /// It is behind a lock, because the finish reads every location's.
 #[derive(Default)]
@@ -125,6 +126,11 @@ impl Occasional {
                 self.first_levels.push((index, value_type.as_f64(sample.value)));
             }
         }
+    }
+
+    /// Gives the substrates what has just been read.
+    pub fn publish(&self, location: LocationId) {
+        self.fresh.iter().for_each(|&(index, sample)| bus::sample(location, index as u32, sample));
     }
 
     /// Takes the samples so far. The location's current call path lasts until `end`.
