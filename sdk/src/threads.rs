@@ -2,7 +2,8 @@
 
 use crate::{EventKind, LocationId, Paradigm, RegionId};
 
-/// Names a list of locations that have worked as a team. Ids are dense and start at 0.
+/// Names a list of locations that have worked as a team. Ids are dense and start at 0, and equal
+/// lists have one id. A task outside all parallel regions has a team of one, which never begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TeamId(pub u32);
 
@@ -13,7 +14,7 @@ pub struct Holding {
     pub paradigm: Paradigm,
     /// Tells apart that paradigm's locks in the process.
     pub lock: u32,
-    /// How often the lock had been acquired before.
+    /// Counts the lock's holdings from 1. A holder that takes it again gets the same number.
     pub order: u32,
 }
 
@@ -42,11 +43,12 @@ pub enum ThreadEvent {
     ReleaseLock(Holding),
     /// The location has created a task.
     TaskCreate(Task),
-    /// The location starts a task. The entry of its region follows.
+    /// The location starts a task, and so switches to it. The entry of its region follows.
     TaskBegin(Task, RegionId),
-    /// The location goes on with a task. Entries and exits nest in each task by itself.
+    /// The location goes on with a task. Entries and exits nest on each location, and in each task:
+    /// an untied task leaves its region before it is put aside, and enters it again after this.
     TaskSwitch(Task),
-    /// A task has ended, after the exit of its region.
+    /// A task has ended, after the exit of its region. A switch follows.
     TaskEnd(Task, RegionId),
     /// The location creates a Pthread.
     Create(ThreadSequence),
