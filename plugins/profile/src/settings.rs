@@ -48,20 +48,8 @@ pub const SETTINGS: &[Declaration] = &[
     BASE_NAME.declaration,
     FORMAT.declaration,
     TOPOLOGY.declaration,
-    Setting::bool("SCOREP_PROFILING_ENABLE_CLUSTERING", "true")
-        .help("Merge similar visits of a dynamic region", "")
-        .not_yet()
-        .declaration,
-    Setting::size("SCOREP_PROFILING_CLUSTER_COUNT", "64")
-        .help("The largest number of clusters", "")
-        .not_yet()
-        .declaration,
     Setting::choice("SCOREP_PROFILING_CLUSTERING_MODE", CLUSTERING_MODES, "subtree")
         .help("What two visits must have in common to be merged", "")
-        .not_yet()
-        .declaration,
-    Setting::text("SCOREP_PROFILING_CLUSTERED_REGION", "")
-        .help("The dynamic region whose visits are merged", "")
         .not_yet()
         .declaration,
     Setting::size("SCOREP_PROFILING_TASK_EXCHANGE_NUM", "1K")
