@@ -1,0 +1,75 @@
+"""The measured profile, as pycubexr reads it, without the divisions that a trace lacks."""
+
+from pathlib import Path
+from typing import Any
+
+from call_paths import BYTES, FLUSH, CallPath, Place, Region
+from pycubexr import CubexParser  # type: ignore[import-untyped]
+from pycubexr.utils.exceptions import (  # type: ignore[import-untyped]
+    MissingMetricError,
+)
+
+# They have no file in a trace, and only their names matter.
+ARTIFICIAL = "THREADS", "TASKS", "COLLAPSE", "MEASUREMENT OFF", "TRACE BUFFER FLUSH"
+
+
+def read(file: Path) -> tuple[CallPath, list[Place]]:
+    """Visits that differ only in parameters or instance are added up.
+
+    A region that is split by instance has the time of its parts, and they have its visits.
+    """
+    with CubexParser(file) as profile:
+        machine = profile._anchor_result.system_tree_nodes[0]
+        places = [
+            (group.name, location.name)
+            for group in machine.all_location_groups()
+            for location in group.all_locations()
+        ]
+        columns = [location.id for location in machine.all_locations()]
+        metrics = _metrics(profile)
+        root = CallPath(Region(""))
+        waiting = [(profile.get_root_cnodes()[0], root, False)]
+        while waiting:
+            node, path, is_split = waiting.pop()
+            own = CallPath(path.region)
+            for name, values in metrics.items():
+                row = values.cnode_values(node).tolist()
+                for place, column in zip(places, columns):
+                    if row[column] and name == "time":
+                        own.seconds[place] = row[column]
+                    elif row[column]:
+                        own.counts[name, place] = row[column]
+            if is_split:
+                path.counts.update(own.counts)
+            else:
+                path.absorb(own)
+            for child in node.get_children():
+                region = _region(child.region)
+                if _is_split(child.region):
+                    waiting.append((child, path, True))
+                else:
+                    # A trace's flush record may be a few events away from the flush itself.
+                    caller = root if region == FLUSH else path
+                    waiting.append((child, caller.child(region), False))
+    return root, places
+
+
+def _metrics(profile: Any) -> dict[str, Any]:
+    metrics = {}
+    for metric in profile.get_metrics():
+        if metric.name in ("visits", "time", *BYTES):
+            try:
+                metrics[metric.name] = profile.get_metric_values(metric)
+            except MissingMetricError:
+                continue
+    return metrics
+
+
+def _region(region: Any) -> Region:
+    if region.name in ARTIFICIAL:
+        return Region(region.name)
+    return Region(region.name, region.mod or "", max(int(region.begin), 0))
+
+
+def _is_split(region: Any) -> bool:
+    return "=" in region.name and region.role in ("unknown", "artificial")
