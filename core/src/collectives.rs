@@ -4,15 +4,20 @@ use tactus_sdk::{Ipc, IpcError};
 
 /// A rank's place in the tree. Positions count from the root, and a position's subtree is the
 /// positions from it up to its lowest set bit.
-pub(crate) struct Tree<'a> {
+pub struct Tree<'a> {
     ipc: &'a dyn Ipc,
     root: u32,
     position: u32,
 }
 
 impl<'a> Tree<'a> {
+    /// The calling rank's place in the tree with this root.
     pub fn new(ipc: &'a dyn Ipc, root: u32) -> Self {
-        Self { ipc, root, position: (ipc.rank() + ipc.size() - root) % ipc.size() }
+        Self {
+            ipc,
+            root,
+            position: (ipc.rank() + ipc.size() - root) % ipc.size(),
+        }
     }
 
     fn rank(&self, position: u32) -> u32 {
@@ -49,7 +54,9 @@ impl<'a> Tree<'a> {
         if let Some(parent) = self.parent() {
             message = self.ipc.receive(parent)?;
         }
-        self.children().rev().try_for_each(|child| self.ipc.send(self.rank(child), &message))?;
+        self.children()
+            .rev()
+            .try_for_each(|child| self.ipc.send(self.rank(child), &message))?;
         Ok(message)
     }
 
@@ -65,7 +72,10 @@ impl<'a> Tree<'a> {
 
     /// Returns this rank's of the root's pieces, which has one for each rank.
     pub fn scatter(&self, mut pieces: Vec<&[u8]>) -> Result<Vec<u8>, IpcError> {
-        let received = self.parent().map(|parent| self.ipc.receive(parent)).transpose()?;
+        let received = self
+            .parent()
+            .map(|parent| self.ipc.receive(parent))
+            .transpose()?;
         let mut pieces = match &received {
             Some(received) => unpack(received),
             None => {

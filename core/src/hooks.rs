@@ -5,10 +5,32 @@ use std::sync::OnceLock;
 
 use tactus_sdk::RegionId;
 
+use crate::governor::Spending;
 use crate::location::{self, Gate};
 use crate::thread::{forget_constructs, observe_hook, with_attached_thread, with_thread};
 
-static IDENTIFY: OnceLock<fn(usize) -> Site> = OnceLock::new();
+static ADAPTER: OnceLock<Adapter> = OnceLock::new();
+
+/// What the hooks need of the adapter for compilers. All is called inside [`with_thread`].
+pub struct Adapter {
+    /// Says what the site with a return address is.
+    pub identify: fn(usize) -> Site,
+    /// Keeps the site with a return address from calling its hook, if it can.
+    pub patch_out: unsafe fn(usize, Until),
+    /// Undoes what was patched out for a pause.
+    pub end_pause: fn(),
+    /// Decides whether functions must go. Each thread calls it now and then.
+    pub review: fn(Spending),
+}
+
+/// How long a site has nothing to record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Until {
+    /// Its function is filtered or switched off.
+    Forever,
+    /// Recording is off.
+    EndOfPause,
+}
 
 /// A place in the program that calls the entry hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +39,16 @@ pub struct Site {
     pub kind: SiteKind,
     /// The bytes that the function has pushed at that point.
     pub pushed: usize,
+}
+
+impl SiteKind {
+    /// The function's region, unless it is hidden.
+    pub fn region(self) -> Option<RegionId> {
+        match self {
+            Self::Function(region) | Self::Part { region, .. } => Some(region),
+            Self::Hidden => None,
+        }
+    }
 }
 
 /// What a call of the entry hook means.
@@ -35,19 +67,19 @@ pub enum SiteKind {
     Hidden,
 }
 
-/// Installs the function that says what the site with a return address is.
-pub fn identify_sites_with(identify: fn(usize) -> Site) {
-    IDENTIFY.get_or_init(|| identify);
+/// Must be called before the first hook.
+pub fn connect(adapter: Adapter) {
+    ADAPTER.get_or_init(|| adapter);
 }
 
 /// Makes every thread ask anew what its sites are, before its next event.
 pub fn forget_sites() {
     forget_constructs();
-    location::all().for_each(|location| location.gate.post(Gate::CODE_UNLOADED));
+    location::post_to_all(Gate::CODE_UNLOADED);
 }
 
-pub(crate) fn identify(address: usize) -> Site {
-    IDENTIFY.get().map_or(Site { kind: SiteKind::Hidden, pushed: 0 }, |identify| identify(address))
+pub(crate) fn adapter() -> Option<&'static Adapter> {
+    ADAPTER.get()
 }
 
 /// # Safety
@@ -63,8 +95,10 @@ pub(crate) unsafe extern "C" fn go_on<const IS_ENTRY: bool, const ONLY_OBSERVE: 
     } else if IS_ENTRY {
         // SAFETY: at a function's start, the stack pointer is at its return address.
         let caller = |stack_pointer: usize| unsafe { *(stack_pointer as *const usize) };
-        with_thread(move |thread| thread.enter_site(site, stack_pointer, caller));
+        // SAFETY: the hook was called from there.
+        with_thread(move |thread| unsafe { thread.enter_site(site, stack_pointer, caller) });
     } else {
-        with_attached_thread(move |thread| thread.unwind(stack_pointer));
+        // SAFETY: as above.
+        with_attached_thread(move |thread| unsafe { thread.leave_site(site, stack_pointer) });
     }
 }

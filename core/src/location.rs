@@ -4,13 +4,15 @@ use std::cell::UnsafeCell;
 use std::mem::offset_of;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicU8};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use tactus_sdk::{LocationId, LocationSnapshot, Snapshot};
 
 use crate::clock;
+use crate::governor::Effort;
 use crate::metrics::{self, Meter};
-use crate::thread::{Membership, State};
+use crate::thread::{Membership, State, Steps};
 use crate::tree::{self, Moment, Node};
 
 static LOCATIONS: boxcar::Vec<&'static Location> = boxcar::Vec::new();
@@ -29,13 +31,26 @@ impl Gate {
     pub const BUSY: u8 = 1;
     /// State: events need more than the hooks can do in assembly.
     pub const DETOUR: u8 = 2;
+    /// State: recording is off.
+    pub const PAUSED: u8 = 4;
     /// Mail: the team that the thread worked in has ended.
     pub const TEAM_ENDED: u8 = 1;
     /// Mail: a library is gone, and other code may come at its addresses.
     pub const CODE_UNLOADED: u8 = 2;
+    /// Mail: the governor has switched functions off.
+    pub const SWITCHED_OFF: u8 = 4;
+    /// Mail: recording was switched off or on.
+    pub const RECORDING: u8 = 8;
+    /// Mail: a substrate has flushed a buffer.
+    pub const FLUSHED: u8 = 16;
+    /// Mail: the measurement is over.
+    pub const STOP: u8 = 32;
 
     pub const fn new(state: u8) -> Self {
-        Self { state: AtomicU8::new(state), mail: AtomicU8::new(0) }
+        Self {
+            state: AtomicU8::new(state),
+            mail: AtomicU8::new(0),
+        }
     }
 
     pub fn post(&self, mail: u8) {
@@ -72,6 +87,7 @@ pub(crate) struct Location {
     pub gate: Gate,
     /// Only for the thread that has the location, while it holds [`Gate::BUSY`].
     pub state: UnsafeCell<State>,
+    pub steps: Steps,
     pub id: LocationId,
     pub role: Role,
     pub root: &'static Node,
@@ -79,6 +95,9 @@ pub(crate) struct Location {
     pub meter: Option<&'static Meter>,
     /// Whether any visit was below the depth limit.
     pub has_folded: AtomicBool,
+    pub effort: Effort,
+    /// When the flushes that the tree does not show yet began and ended.
+    pub flushes: Mutex<Vec<(u64, u64)>>,
     vacant: AtomicBool,
 }
 
@@ -89,6 +108,10 @@ impl Location {
     pub const CURRENT_NODE: usize = offset_of!(Self, state) + offset_of!(State, current);
     pub const IS_OBSERVED: usize = offset_of!(Self, state) + offset_of!(State, is_observed);
     pub const LEFT_AT: usize = offset_of!(Self, state) + offset_of!(State, left_at);
+    pub const UNTIL_REVIEW: usize = offset_of!(Self, state) + offset_of!(State, until_review);
+    pub const UNTIL_PATCH: usize = offset_of!(Self, state) + offset_of!(State, until_patch);
+    pub const NEXT_STEP: usize = offset_of!(Self, steps.next);
+    pub const LAST_STEP: usize = offset_of!(Self, steps.last);
     pub const SHORTCUT_SLOTS: usize = offset_of!(Self, state) + offset_of!(State, shortcuts.slots);
     pub const SHORTCUT_OFFSET_MASK: usize =
         offset_of!(Self, state) + offset_of!(State, shortcuts.offset_mask);
@@ -101,12 +124,15 @@ impl Location {
             Box::leak(Box::new(Self {
                 gate: Gate::new(0),
                 meter: state.readings.as_ref().map(|readings| readings.meter),
+                steps: Steps::new(state.takes_steps),
                 state: UnsafeCell::new(state),
                 id: LocationId(index as u32),
                 role,
                 root,
                 membership: Membership::default(),
                 has_folded: false.into(),
+                effort: Effort::default(),
+                flushes: Mutex::default(),
                 vacant: false.into(),
             }))
         });
@@ -123,7 +149,10 @@ impl Location {
     }
 
     pub fn definition(&self) -> tactus_sdk::Location {
-        tactus_sdk::Location { id: self.id, name: self.role.name() }
+        tactus_sdk::Location {
+            id: self.id,
+            name: self.role.name(),
+        }
     }
 }
 
@@ -133,6 +162,23 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Location> {
 
 pub(crate) fn with_id(id: LocationId) -> Option<&'static Location> {
     LOCATIONS.get(id.0 as usize).copied()
+}
+
+/// Every location gets this mail.
+pub(crate) fn post_to_all(mail: u8) {
+    all().for_each(|location| location.gate.post(mail));
+}
+
+/// A substrate kept the location's thread between these times, after its latest event.
+pub(crate) fn note_own_work(id: LocationId, began: u64, ended: u64) {
+    if let Some(location) = with_id(id) {
+        location
+            .flushes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push((began, ended));
+        location.gate.post(Gate::FLUSHED);
+    }
 }
 
 /// Returns once every thread has been outside our code, and so has seen what the caller stored
@@ -156,14 +202,21 @@ pub(crate) fn wait_for_events_under_way() -> bool {
 /// `just_read` is the location whose metrics are up to date. Others have those of their last event.
 pub(crate) fn snapshot(just_read: Option<LocationId>) -> Snapshot {
     let mut is_behind = false;
-    let present = Moment { now: clock::now(), seconds_per_tick: clock::seconds_per_tick() };
+    let present = Moment {
+        now: clock::now(),
+        seconds_per_tick: clock::seconds_per_tick(),
+    };
     let read = |location: &Location| {
-        let moment =
-            location.membership.ended_at().map_or(present, |now| Moment { now, ..present });
+        let moment = location
+            .membership
+            .ended_at()
+            .map_or(present, |now| Moment { now, ..present });
         let paths = tree::call_paths(location.root, moment);
         let is_running = Some(location.id) != just_read && location.membership.ended_at().is_none();
         is_behind |= is_running && location.meter.is_some() && paths.iter().any(|path| path.open);
-        let metrics = location.meter.map(|meter| meter.values(location.root, &paths, moment));
+        let metrics = location
+            .meter
+            .map(|meter| meter.values(location.root, &paths, moment));
         LocationSnapshot {
             location: location.definition(),
             paths,
@@ -171,5 +224,8 @@ pub(crate) fn snapshot(just_read: Option<LocationId>) -> Snapshot {
         }
     };
     let locations = all().map(read).collect();
-    Snapshot { locations, metrics: metrics::recorded_metrics(is_behind) }
+    Snapshot {
+        locations,
+        metrics: metrics::recorded_metrics(is_behind),
+    }
 }

@@ -34,9 +34,14 @@ extern "C" fn start() {
             substrates: vec![
                 Box::new(tactus_profile::Profile::from_environment()),
                 Box::new(tactus_trace::Trace::from_environment()),
+                Box::new(tactus_compiler::Account),
             ],
             settings: &[tactus_profile::SETTINGS, tactus_trace::SETTINGS],
-            metrics: &[tactus_papi::SOURCE, tactus_rusage::SOURCE, tactus_perf::SOURCE],
+            metrics: &[
+                tactus_papi::SOURCE,
+                tactus_rusage::SOURCE,
+                tactus_perf::SOURCE,
+            ],
             may_join_job: tactus_mpi::is_loaded(),
         });
         tactus_pthread::start();
@@ -47,9 +52,10 @@ extern "C" fn start() {
 }
 
 fn warn_of_earlier_libraries() {
-    for (function, calls) in
-        [(c"PMPI_Finalize", "MPI calls"), (c"GOMP_parallel", "GCC's parallel regions")]
-    {
+    for (function, calls) in [
+        (c"PMPI_Finalize", "MPI calls"),
+        (c"GOMP_parallel", "GCC's parallel regions"),
+    ] {
         if tactus_core::is_shadowed(function) {
             tactus_core::warn_job(&format!(
                 "{calls} are not measured, because their library was loaded before Tactus; \

@@ -62,9 +62,18 @@ impl Function {
     }
 
     fn unnamed(module: Arc<Module>, address: usize) -> Self {
-        let range = module.object.unwind_bounds(address).unwrap_or(address..address + 1);
+        let range = module
+            .object
+            .unwind_bounds(address)
+            .unwrap_or(address..address + 1);
         let origin_address = module.file_address(range.start);
-        Self { module, range, kind: FunctionKind::Whole, origin_address, origin_symbol: None }
+        Self {
+            module,
+            range,
+            kind: FunctionKind::Whole,
+            origin_address,
+            origin_symbol: None,
+        }
     }
 
     /// The addresses in memory of this piece.
@@ -75,7 +84,10 @@ impl Function {
     /// The function that this is, or is a clone or part of.
     pub fn origin(&self) -> Origin {
         let binary = std::ptr::from_ref(self.module.binary).addr();
-        Origin { binary, address: self.origin_address }
+        Origin {
+            binary,
+            address: self.origin_address,
+        }
     }
 
     /// What the compiler made this piece for.
@@ -88,13 +100,24 @@ impl Function {
         &self.module
     }
 
+    /// The origin's symbol, without the suffixes of clones.
+    pub fn symbol(&self) -> Option<&str> {
+        let symbol = SymbolName::parse(self.origin_symbol.as_deref()?).plain();
+        (!symbol.is_empty()).then_some(symbol)
+    }
+
+    /// Its name as [`describe`](Self::describe) gives it, if the symbol alone tells, as in C++.
+    /// Needs a normal stack.
+    pub fn name_from_symbol(&self) -> Option<String> {
+        let symbol = self.symbol().filter(|symbol| symbol.starts_with("_Z"))?;
+        Some(names::readable(symbol, Language::Other, None))
+    }
+
     /// The origin's names, file and lines. Reads debug information, and needs a normal stack.
     pub fn describe(&self) -> Description {
-        let symbol = self.origin_symbol.as_deref().map(|symbol| SymbolName::parse(symbol).plain());
-        let mut mangled_name = match symbol {
-            Some(symbol) if !symbol.is_empty() => symbol.to_owned(),
-            _ => self.module.label(self.origin_address),
-        };
+        let mut mangled_name = self
+            .symbol()
+            .map_or_else(|| self.module.label(self.origin_address), str::to_owned);
         let mut source = self.source().unwrap_or_default();
         if mangled_name == "main"
             && source.language == Language::Fortran
@@ -103,8 +126,19 @@ impl Function {
             (mangled_name, source) = (names::FORTRAN_PROGRAM.to_owned(), program);
         }
         let name = names::readable(&mangled_name, source.language, source.name.as_deref());
-        let Source { file, begin_line, end_line, .. } = source;
-        Description { name, mangled_name, file, begin_line, end_line }
+        let Source {
+            file,
+            begin_line,
+            end_line,
+            ..
+        } = source;
+        Description {
+            name,
+            mangled_name,
+            file,
+            begin_line,
+            end_line,
+        }
     }
 
     fn source(&self) -> Option<Source> {
@@ -112,7 +146,10 @@ impl Function {
         let symbols = binary.symbols();
         let origin = symbols.containing(self.origin_address)?;
         let pieces = family::members(symbols, origin).map(|piece| piece.address..piece.end());
-        let mut source = binary.debug_info().source(origin.address, pieces).unwrap_or_default();
+        let mut source = binary
+            .debug_info()
+            .source(origin.address, pieces)
+            .unwrap_or_default();
         if source.language == Language::Unknown {
             source.language = symbols.likely_language(origin);
         }
@@ -123,7 +160,9 @@ impl Function {
     fn inlined_program(&self) -> Option<Source> {
         let binary = self.module.readable_binary()?;
         let main = binary.symbols().containing(self.origin_address)?;
-        let program = binary.debug_info().inlined_source(main.address..main.end())?;
+        let program = binary
+            .debug_info()
+            .inlined_source(main.address..main.end())?;
         (program.language == Language::Fortran).then_some(program)
     }
 }

@@ -3,7 +3,7 @@
 use tactus_core::measurement::{catch_panic, is_running};
 use tactus_core::{hooks, unrecorded, warn_job};
 
-use crate::xray;
+use crate::{patching, xray};
 
 /// What `hooks.o` tells of the module that it is linked into. Fields may be added at the end.
 #[repr(C)]
@@ -25,7 +25,10 @@ unsafe extern "C" fn tactus_module_loaded(module: &Module) {
         // SAFETY: the linker gave the bounds of the module's table, and none of its code runs yet.
         let patched = unsafe {
             let count = module.sleds_end.offset_from_unsigned(module.sleds);
-            xray::patch(std::slice::from_raw_parts(module.sleds, count), module.hooks)
+            xray::patch(
+                std::slice::from_raw_parts(module.sleds, count),
+                module.hooks,
+            )
         };
         if let Err(error) = patched {
             warn_job(&format!(
@@ -40,6 +43,8 @@ unsafe extern "C" fn tactus_module_loaded(module: &Module) {
 #[unsafe(no_mangle)]
 extern "C" fn tactus_module_unloading(module: &Module) {
     while_measuring(|| {
+        // Its sites must not be written to when they are gone.
+        patching::end_pause();
         tactus_symbols::Module::forget(module.hooks[0]);
         hooks::forget_sites();
     });

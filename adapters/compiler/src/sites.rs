@@ -3,37 +3,46 @@
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
-use tactus_core::definitions::{define_region, define_region_lazily};
+use tactus_core::definitions::{Standing, define_with_standing};
 use tactus_core::hooks::{Site, SiteKind};
 use tactus_sdk::{Paradigm, Region, RegionId, RegionKind};
-use tactus_symbols::{Function, FunctionKind, Origin};
+use tactus_symbols::{Description, Function, FunctionKind, Origin};
+
+use crate::filtering;
 
 pub(crate) fn identify(address: usize) -> Site {
-    let kind = match Function::containing(address) {
-        None => SiteKind::Function(unknown_region()),
-        Some(function) => match function.kind() {
-            FunctionKind::Outlined => SiteKind::Hidden,
-            FunctionKind::Whole => SiteKind::Function(region_of(function)),
+    let kind = Function::containing(address).map_or_else(
+        || Some(SiteKind::Function(unknown_region())),
+        |function| match function.kind() {
+            FunctionKind::Outlined => None,
+            FunctionKind::Whole => region_of(function).map(SiteKind::Function),
             FunctionKind::Part => {
-                SiteKind::Part { end: function.range().end, region: region_of(function) }
+                let end = function.range().end;
+                region_of(function).map(|region| SiteKind::Part { region, end })
             }
         },
-    };
+    );
     // SAFETY: core passes only addresses in a function that has called a hook.
-    Site { kind, pushed: unsafe { tactus_core::arch::pushed_before_hook(address) } }
+    let pushed = unsafe { tactus_core::arch::pushed_before_hook(address) };
+    Site {
+        kind: kind.unwrap_or(SiteKind::Hidden),
+        pushed,
+    }
 }
 
-/// A function and its clones share one region.
-fn region_of(function: Function) -> RegionId {
-    static REGIONS: LazyLock<Mutex<FxHashMap<Origin, RegionId>>> = LazyLock::new(Mutex::default);
+/// A function and its clones share one region. One that is filtered has none.
+fn region_of(function: Function) -> Option<RegionId> {
+    type Regions = FxHashMap<Origin, Option<RegionId>>;
+    static REGIONS: LazyLock<Mutex<Regions>> = LazyLock::new(Mutex::default);
     let mut regions = REGIONS.lock().unwrap_or_else(PoisonError::into_inner);
-    *regions
-        .entry(function.origin())
-        .or_insert_with(|| define_region_lazily(move || describe(&function)))
+    *regions.entry(function.origin()).or_insert_with(|| {
+        let (standing, known) = filtering::judge(&function)?;
+        let describe = move || region(known.unwrap_or_else(|| function.describe()));
+        Some(define_with_standing(standing, describe))
+    })
 }
 
-fn describe(function: &Function) -> Region {
-    let description = function.describe();
+fn region(description: Description) -> Region {
     Region {
         name: description.name,
         mangled_name: description.mangled_name,
@@ -48,7 +57,8 @@ fn describe(function: &Function) -> Region {
 /// For code that is in no file, such as a JIT compiler's.
 fn unknown_region() -> RegionId {
     static UNKNOWN: LazyLock<RegionId> = LazyLock::new(|| {
-        define_region(Region::named("UNKNOWN", Paradigm::Compiler, RegionKind::Function))
+        let region = || Region::named("UNKNOWN", Paradigm::Compiler, RegionKind::Function);
+        define_with_standing(Standing::Kept, region)
     });
     *UNKNOWN
 }

@@ -1,9 +1,10 @@
 //! Patching the sleds of LLVM's XRay, so that they call our hooks.
 
 use std::io;
-use std::ops::Range;
 
 use tactus_core::arch::{SLED_SIZE, Sled, sled_patch};
+
+use crate::pages;
 
 /// An entry of the section `xray_instr_map`.
 #[repr(C)]
@@ -24,7 +25,11 @@ impl Entry {
 
     /// From version 2 on, addresses are relative to the entry.
     fn address(&self) -> usize {
-        let base = if self.version >= 2 { std::ptr::from_ref(self) as usize } else { 0 };
+        let base = if self.version >= 2 {
+            std::ptr::from_ref(self) as usize
+        } else {
+            0
+        };
         base.wrapping_add(self.sled)
     }
 
@@ -44,43 +49,18 @@ impl Entry {
 pub(crate) unsafe fn patch(entries: &[Entry], hooks: [usize; 2]) -> io::Result<()> {
     // The linker leaves no address in the entry of a function that it dropped.
     let sleds = || entries.iter().filter(|entry| entry.sled != 0);
-    let code = pages_of(sleds().map(Entry::address));
-    // The code stays executable throughout: a system might refuse to make it so again.
-    let writable = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
-    let outcome = code.iter().try_for_each(|pages| protect(pages, writable));
-    for entry in sleds().filter(|_| outcome.is_ok()) {
-        let Some((sled, hook)) = entry.meaning(hooks) else { continue };
-        // SAFETY: the compiler put a sled there, and its pages are writable now.
-        let bytes = unsafe { &mut *(entry.address() as *mut [u8; SLED_SIZE]) };
-        if let Some(patch) = sled_patch(sled, bytes, entry.address(), hook) {
-            *bytes = patch;
+    let write = || {
+        for entry in sleds() {
+            let Some((sled, hook)) = entry.meaning(hooks) else {
+                continue;
+            };
+            // SAFETY: the compiler put a sled there, and its pages are writable now.
+            let bytes = unsafe { &mut *(entry.address() as *mut [u8; SLED_SIZE]) };
+            if let Some(patch) = sled_patch(sled, bytes, entry.address(), hook) {
+                *bytes = patch;
+            }
         }
-    }
-    code.iter().for_each(|pages| drop(protect(pages, libc::PROT_READ | libc::PROT_EXEC)));
-    outcome
-}
-
-/// The runs of pages that hold the sleds.
-fn pages_of(sleds: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
-    // SAFETY: it only reads a constant of the process.
-    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-    let mut sleds: Vec<_> = sleds.collect();
-    sleds.sort_unstable();
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    for sled in sleds {
-        let pages = sled / page * page..(sled + SLED_SIZE).next_multiple_of(page);
-        match runs.last_mut() {
-            Some(run) if pages.start <= run.end => run.end = pages.end,
-            _ => runs.push(pages),
-        }
-    }
-    runs
-}
-
-fn protect(pages: &Range<usize>, protection: libc::c_int) -> io::Result<()> {
-    // SAFETY: the pages are code, and stay readable and executable.
-    match unsafe { libc::mprotect(pages.start as *mut libc::c_void, pages.len(), protection) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
-    }
+    };
+    // SAFETY: as the caller says.
+    unsafe { pages::while_writable(sleds().map(Entry::address), SLED_SIZE, write) }
 }

@@ -5,12 +5,31 @@ pub mod threads;
 pub mod user;
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use tactus_sdk::{Counter, CounterId, Definitions, Region, RegionId};
+use tactus_sdk::{Counter, CounterId, Definitions, Paradigm, Region, RegionId, RegionKind};
 
 type Describe = Box<dyn FnOnce() -> Region + Send>;
 
-static REGIONS: boxcar::Vec<LazyLock<Region, Describe>> = boxcar::Vec::new();
+struct Entry {
+    description: LazyLock<Region, Describe>,
+    standing: Standing,
+    /// When the governor switched it off, or 0.
+    switched_off_at: AtomicU64,
+}
+
+/// What a region is to the governor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// A function that may be switched off.
+    Governed,
+    /// A function that must stay, or a region of the measurement's own.
+    Kept,
+    /// A call of MPI, a construct of OpenMP, a user's region. The functions that lead to one go last.
+    Landmark,
+}
+
+static REGIONS: boxcar::Vec<Entry> = boxcar::Vec::new();
 static COUNTERS: boxcar::Vec<Counter> = boxcar::Vec::new();
 
 /// Defines a region.
@@ -20,7 +39,40 @@ pub fn define_region(region: Region) -> RegionId {
 
 /// Defines a region that is costly to describe. `describe` runs when someone first asks.
 pub fn define_region_lazily(describe: impl FnOnce() -> Region + Send + 'static) -> RegionId {
-    RegionId(REGIONS.push(LazyLock::new(Box::new(describe))) as u32)
+    define_with_standing(Standing::Landmark, describe)
+}
+
+/// As [`define_region_lazily`], for a region that may be no [`Standing::Landmark`].
+pub fn define_with_standing(
+    standing: Standing,
+    describe: impl FnOnce() -> Region + Send + 'static,
+) -> RegionId {
+    let description = LazyLock::<_, Describe>::new(Box::new(describe));
+    RegionId(REGIONS.push(Entry {
+        description,
+        standing,
+        switched_off_at: 0.into(),
+    }) as u32)
+}
+
+/// Defines a region that stands for the measurement's own doing.
+pub(crate) fn define_own(name: &'static str, paradigm: Paradigm, kind: RegionKind) -> RegionId {
+    define_with_standing(Standing::Kept, move || Region::named(name, paradigm, kind))
+}
+
+pub(crate) fn standing(id: RegionId) -> Standing {
+    REGIONS
+        .get(id.0 as usize)
+        .map_or(Standing::Kept, |entry| entry.standing)
+}
+
+#[inline]
+pub(crate) fn switched_off_at(id: RegionId) -> Option<u64> {
+    Some(REGIONS.get(id.0 as usize)?.switched_off_at.load(Relaxed)).filter(|&time| time != 0)
+}
+
+pub(crate) fn mark_switched_off(id: RegionId, time: u64) {
+    REGIONS[id.0 as usize].switched_off_at.store(time, Relaxed);
 }
 
 /// Defines a counter for [`Thread::count`](crate::Thread::count).
@@ -29,7 +81,7 @@ pub fn define_counter(counter: Counter) -> CounterId {
 }
 
 pub(crate) fn region(id: RegionId) -> Option<&'static Region> {
-    REGIONS.get(id.0 as usize).map(|region| &**region)
+    REGIONS.get(id.0 as usize).map(|entry| &*entry.description)
 }
 
 pub(crate) fn region_count() -> u32 {
@@ -37,9 +89,15 @@ pub(crate) fn region_count() -> u32 {
 }
 
 pub(crate) fn counters() -> Vec<Counter> {
-    (0..).map_while(|index| COUNTERS.get(index).cloned()).collect()
+    (0..)
+        .map_while(|index| COUNTERS.get(index).cloned())
+        .collect()
 }
 
 pub(crate) fn others() -> Definitions {
-    Definitions { mpi: mpi::all(), threads: threads::all(), user: user::all() }
+    Definitions {
+        mpi: mpi::all(),
+        threads: threads::all(),
+        user: user::all(),
+    }
 }

@@ -15,8 +15,10 @@ use tactus_sdk::settings::{Choice, Declaration, Setting};
 pub(crate) use check::problems;
 pub use mpi::MPI_ENABLE_GROUPS;
 
-pub(crate) const VERBOSE: Setting<bool> = Setting::bool("SCOREP_VERBOSE", "false")
-    .help("Name the experiment directory on standard error, at the start and at the end", "");
+pub(crate) const VERBOSE: Setting<bool> = Setting::bool("SCOREP_VERBOSE", "false").help(
+    "Name the experiment directory on standard error, at the start and at the end",
+    "",
+);
 
 pub(crate) const EXPERIMENT_DIRECTORY: Setting<PathBuf> = Setting::path("SCOREP_EXPERIMENT_DIRECTORY").help(
     "Where the results go",
@@ -30,7 +32,10 @@ pub(crate) const OVERWRITE_EXPERIMENT_DIRECTORY: Setting<bool> =
     );
 
 pub(crate) const FORCE_CFG_FILES: Setting<bool> = Setting::bool("SCOREP_FORCE_CFG_FILES", "true")
-    .help("Make the experiment directory even if no result will be written", "");
+    .help(
+        "Make the experiment directory even if no result will be written",
+        "",
+    );
 
 pub(crate) const MACHINE_NAME: Setting<String> =
     Setting::text("SCOREP_MACHINE_NAME", "Linux").help("The name of the system tree's root", "");
@@ -39,8 +44,14 @@ pub(crate) const EXECUTABLE: Setting<PathBuf> = Setting::path("SCOREP_EXECUTABLE
     .help("The program's path, for systems that do not tell it", "");
 
 const TIMERS: &[Choice] = &[
-    Choice::new("tsc", "The processor's counter if its rate is constant, else clock_gettime"),
-    Choice::new("clock_gettime", "CLOCK_MONOTONIC_RAW, which makes a visit several times dearer"),
+    Choice::new(
+        "tsc",
+        "The processor's counter if its rate is constant, else clock_gettime",
+    ),
+    Choice::new(
+        "clock_gettime",
+        "CLOCK_MONOTONIC_RAW, which makes a visit several times dearer",
+    ),
     Choice::alias("gettimeofday", &["clock_gettime"]),
 ];
 
@@ -53,14 +64,28 @@ pub(crate) const MAX_CALLPATH_DEPTH: Setting<u64> =
         "The program's root is at depth 1. Deeper calls are shown as one node, COLLAPSE.",
     );
 
+/// What the governor may spend.
+pub const OVERHEAD_BUDGET: Setting<String> = Setting::text("TACTUS_OVERHEAD_BUDGET", "2%").help(
+    "The share of the run that function hooks may cost, or off for exact counts",
+    "Over it, functions with many short visits are switched off. The default is off if a substrate plugin asks for every event.",
+);
+
+/// The user's filter.
+pub const FILTERING_FILE: Setting<PathBuf> = Setting::path("SCOREP_FILTERING_FILE").help(
+    "Rules for which functions and user regions are recorded",
+    "",
+);
+
 pub(crate) const METRIC_PLUGINS: Setting<String> = Setting::text("SCOREP_METRIC_PLUGINS", "").help(
     "The metric plugins to load",
     "NAME is libNAME.so on the library path. SCOREP_METRIC_NAME lists its metrics.",
 );
 
 pub(crate) const METRIC_PLUGINS_SEP: Setting<String> =
-    Setting::text("SCOREP_METRIC_PLUGINS_SEP", ",")
-        .help("The characters at which that list, and each plugin's own, is split", "");
+    Setting::text("SCOREP_METRIC_PLUGINS_SEP", ",").help(
+        "The characters at which that list, and each plugin's own, is split",
+        "",
+    );
 
 pub(crate) const SUBSTRATE_PLUGINS: Setting<String> = Setting::text("SCOREP_SUBSTRATE_PLUGINS", "")
     .help(
@@ -81,6 +106,8 @@ const OWN: &[Declaration] = &[
     EXECUTABLE.declaration,
     TIMER.declaration,
     MAX_CALLPATH_DEPTH.declaration,
+    OVERHEAD_BUDGET.declaration,
+    FILTERING_FILE.declaration,
     METRIC_PLUGINS.declaration,
     METRIC_PLUGINS_SEP.declaration,
     SUBSTRATE_PLUGINS.declaration,
@@ -96,7 +123,9 @@ pub fn with_own(of_substrates: &[&[Declaration]], metrics: &[BuiltIn]) -> Vec<De
     ]
     .concat()
     .concat();
-    let of_metrics = metrics.iter().flat_map(|it| [it.per_thread, it.per_process, it.separators]);
+    let of_metrics = metrics
+        .iter()
+        .flat_map(|it| [it.per_thread, it.per_process, it.separators]);
     all.extend(of_metrics.map(|setting| setting.declaration));
     all.sort_by_key(|setting| setting.support as u8);
     all

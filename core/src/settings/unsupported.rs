@@ -23,9 +23,7 @@ pub(super) const NOT_NEEDED: &[Declaration] = declare! {
 
 pub(super) const NOT_YET: &[Declaration] = declare! {
     not_yet;
-    text("TACTUS_OVERHEAD_BUDGET", "off"): "The share of the run that function hooks may cost",
     bool("SCOREP_ENABLE_UNWINDING", "false"): "Record call stacks",
-    path("SCOREP_FILTERING_FILE"): "Rules for which functions are recorded",
     bool("SCOREP_TRACING_USE_SION", "false"): "Write the trace through SIONlib",
     size("SCOREP_TRACING_MAX_PROCS_PER_SION_FILE", "1K"): "Processes for each SIONlib file",
     bool("SCOREP_TRACING_CONVERT_CALLING_CONTEXT_EVENTS", "false"): "Write unwound stacks as enter and leave records",

@@ -85,12 +85,12 @@ fn with_location<R>(pointer: *const (), record: impl FnOnce(&mut Thread) -> R) -
     let location = unsafe { &*pointer.cast::<Location>() };
     // SAFETY: we made the gate busy.
     unsafe {
-        while_busy(location, idle, move |thread| {
-            if gate.mail.load(Relaxed) != 0 {
-                thread.read_mail();
+        while_busy(location, move |thread| {
+            if gate.mail.load(Relaxed) != 0 && !thread.read_mail() {
+                return None;
             }
-            record(thread)
-        })
+            Some(record(thread))
+        })?
     }
 }
 
@@ -101,7 +101,11 @@ fn with_location<R>(pointer: *const (), record: impl FnOnce(&mut Thread) -> R) -
 #[inline(always)]
 pub(crate) unsafe fn observe_hook<const IS_ENTRY: bool>() {
     // SAFETY: as the caller says. A hook gets that far only with a location.
-    unsafe { while_busy(&*thread_pointer().cast(), 0, |thread| thread.observe_hook::<IS_ENTRY>()) };
+    unsafe {
+        while_busy(&*thread_pointer().cast(), |thread| {
+            thread.observe_hook::<IS_ENTRY>()
+        })
+    };
 }
 
 /// After a panic the gate stays busy, which ends this thread's record.
@@ -111,17 +115,19 @@ pub(crate) unsafe fn observe_hook<const IS_ENTRY: bool>() {
 #[inline(always)]
 unsafe fn while_busy<R>(
     location: &'static Location,
-    idle: u8,
     record: impl FnOnce(&mut Thread) -> R,
 ) -> Option<R> {
     let _no_cancellation = HeldOff::if_expected();
     // SAFETY: as the caller says. `move_into` took the pointer to `errno` on this thread.
-    let result = measurement::catch_panic(move || unsafe {
-        let state = &mut *location.state.get();
-        let (errno, programs_errno) = (state.errno, *state.errno);
-        let result = record(&mut Thread { location, state });
+    let (result, idle) = measurement::catch_panic(move || unsafe {
+        let mut thread = Thread {
+            location,
+            state: &mut *location.state.get(),
+        };
+        let (errno, programs_errno) = (thread.state.errno, *thread.state.errno);
+        let result = record(&mut thread);
         *errno = programs_errno;
-        result
+        (result, thread.state.idle_gate)
     })?;
     compiler_fence(SeqCst);
     location.gate.state.store(idle, Relaxed);
@@ -129,15 +135,27 @@ unsafe fn while_busy<R>(
 }
 
 impl Thread<'_> {
+    /// Returns false if the measurement is over.
     #[cold]
-    fn read_mail(&mut self) {
+    pub(crate) fn read_mail(&mut self) -> bool {
         let mail = self.location.gate.mail.swap(0, Acquire);
-        if mail & Gate::TEAM_ENDED != 0 {
-            self.leave_ended_team();
+        if mail & Gate::STOP != 0 {
+            detach_for_good();
+            return false;
         }
-        if mail & Gate::CODE_UNLOADED != 0 {
-            self.forget_sites();
-        }
+        // Those that date their events back come first.
+        let readers: [(u8, fn(&mut Self)); 5] = [
+            (Gate::FLUSHED, Self::show_flushes),
+            (Gate::SWITCHED_OFF, Self::heed_governor),
+            (Gate::TEAM_ENDED, Self::leave_ended_team),
+            (Gate::CODE_UNLOADED, Self::forget_sites),
+            (Gate::RECORDING, Self::follow_recording),
+        ];
+        readers
+            .iter()
+            .filter(|(kind, _)| mail & kind != 0)
+            .for_each(|(_, read)| read(self));
+        true
     }
 }
 
@@ -149,6 +167,12 @@ pub(crate) fn attach_main(rules: Rules) {
     move_into(location);
 }
 
+pub(super) fn is_anything_heard() -> bool {
+    RULES
+        .get()
+        .is_some_and(|rules| rules.subscribed != tactus_sdk::EventSet::NONE)
+}
+
 /// Records nothing more on the calling thread.
 pub(crate) fn detach_for_good() {
     set_thread_pointer(ptr::from_ref(&CLOSED).cast());
@@ -157,7 +181,9 @@ pub(crate) fn detach_for_good() {
 #[cold]
 fn attach(worker: Option<(&Team, u32)>) {
     static OTHERS: AtomicU32 = AtomicU32::new(0);
-    let Some(&rules) = RULES.get().filter(|_| measurement::is_running()) else { return };
+    let Some(&rules) = RULES.get().filter(|_| measurement::is_running()) else {
+        return;
+    };
     let find_location = || {
         let location = match worker {
             Some((team, number)) => {
@@ -184,7 +210,9 @@ fn create(role: Role, rules: Rules) -> &'static Location {
         Role::Main => {}
         Role::Worker(numbers) => state.teams.numbers.clone_from(numbers),
         Role::Other(_) => {
-            state.base = state.branches.child(root, rules.threads, Presence::Inherited);
+            state.base = state
+                .branches
+                .child(root, rules.threads, Presence::Inherited);
             state.current = state.base;
         }
     }
@@ -195,20 +223,33 @@ fn create(role: Role, rules: Rules) -> &'static Location {
 
 fn move_into(location: &'static Location) {
     // SAFETY: the calling thread has the location, and no hook can reach it yet.
-    let mut thread = Thread { location, state: unsafe { &mut *location.state.get() } };
+    let mut thread = Thread {
+        location,
+        state: unsafe { &mut *location.state.get() },
+    };
     // SAFETY: it only takes the address of the calling thread's `errno`.
     thread.state.errno = unsafe { libc::__errno_location() };
     location.gate.state.store(Gate::BUSY, Relaxed);
     unrecorded(|| measurement::catch_panic(|| thread.begin_reading(location.role == Role::Main)));
     let detour = !clock::uses_counter();
-    location.gate.state.store(if detour { Gate::DETOUR } else { 0 }, Relaxed);
+    thread.state.idle_gate = if detour { Gate::DETOUR } else { 0 };
+    location.gate.state.store(thread.state.idle_gate, Relaxed);
+    if !crate::recording::is_on() {
+        location.gate.post(Gate::RECORDING);
+    }
     set_thread_pointer(ptr::from_ref(location).cast());
 }
 
 fn vacate_at_thread_exit(location: &'static Location) {
     extern "C" fn at_thread_exit(_location: *mut c_void) {
         let left = with_attached_thread(|thread| {
+            thread.end_pause(clock::now());
             thread.exit_all();
+            thread
+                .state
+                .last_event
+                .take()
+                .inspect(|&event| thread.announce(event));
             thread.end_reading();
             thread.location
         });

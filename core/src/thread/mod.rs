@@ -3,7 +3,12 @@
 mod access;
 mod annotations;
 mod observers;
+mod own_work;
+mod pace;
+mod pause;
 mod sites;
+mod steps;
+mod switched_off;
 mod tasks;
 mod team;
 #[cfg(test)]
@@ -11,17 +16,18 @@ mod tests;
 mod visits;
 
 use rustc_hash::FxHashMap;
-use tactus_sdk::{Event, EventKind, EventSet, Paradigm, Region, RegionId, RegionKind};
+use tactus_sdk::{Event, EventKind, EventSet, Paradigm, RegionId, RegionKind};
 
 pub(crate) use access::{attach_main, detach_for_good, observe_hook, with_attached_thread};
 pub use access::{unrecorded, with_thread, with_worker};
 pub(crate) use sites::forget_constructs;
+pub(crate) use steps::{Steps, hand_over_steps};
 pub(crate) use team::Membership;
 pub use team::Team;
 pub use visits::Visit;
 
 use crate::bus;
-use crate::definitions::define_region;
+use crate::definitions::define_own;
 use crate::hooks::Site;
 use crate::location::Location;
 use crate::metrics::Readings;
@@ -41,17 +47,17 @@ pub(crate) struct Rules {
     threads: RegionId,
     /// Stands for everything below `max_depth`.
     collapse: RegionId,
+    /// Both are as low as can be in a thread's own copy while it pauses.
     max_depth: u32,
     subscribed: EventSet,
 }
 
 impl Rules {
     pub fn new(program: RegionId, max_depth: u64, subscribed: EventSet) -> Self {
-        let define = |name, paradigm, kind| define_region(Region::named(name, paradigm, kind));
         Self {
             program,
-            threads: define("THREADS", Paradigm::Measurement, RegionKind::Artificial),
-            collapse: define("COLLAPSE", Paradigm::User, RegionKind::Unknown),
+            threads: define_own("THREADS", Paradigm::Measurement, RegionKind::Artificial),
+            collapse: define_own("COLLAPSE", Paradigm::User, RegionKind::Unknown),
             max_depth: max_depth.clamp(1, (u32::MAX - 1).into()) as u32,
             subscribed,
         }
@@ -64,7 +70,17 @@ pub(crate) struct State {
     pub current: &'static Node,
     /// Whether entries and exits matter to more than the call tree.
     pub is_observed: bool,
+    /// Whether an exit may have to do more than end its visit.
+    has_loose_ends: bool,
+    /// Counts the visits of functions down to the next review.
+    pub until_review: i32,
     pub shortcuts: Shortcuts,
+    /// Counts the hooks' calls that record nothing down to the one whose site is patched out.
+    pub until_patch: i32,
+    /// Whether entries and exits reach the substrates in batches.
+    pub takes_steps: bool,
+    /// The gate's state while the thread is outside our code.
+    idle_gate: u8,
     /// When the return hook closed `current`, for its observers.
     pub left_at: u64,
     /// The thread's `errno`, which our work must leave as it was.
@@ -81,6 +97,11 @@ pub(crate) struct State {
     sites: FxHashMap<usize, Site>,
     constructs: FxHashMap<sites::ConstructKey, RegionId>,
     teams: team::Teams,
+    pace: pace::Pace,
+    pause: Option<pause::Pause>,
+    /// The depth of the outermost open visit of a function that was switched off.
+    switched_off_depth: Option<u32>,
+    last_event: Option<Event>,
     tasks: tasks::Tasks,
     annotations: annotations::Annotations,
 }
@@ -91,6 +112,15 @@ impl State {
         Self {
             is_observed: readings.is_some()
                 || [EventKind::Enter, EventKind::Exit].iter().any(is_heard),
+            has_loose_ends: false,
+            until_review: pace::FIRST_PERIOD,
+            until_patch: pace::IDLE_PERIOD,
+            takes_steps: readings.is_none() && bus::takes_steps(),
+            idle_gate: 0,
+            pace: pace::Pace::default(),
+            pause: None,
+            switched_off_depth: None,
+            last_event: None,
             is_catching_up: false,
             left_at: 0,
             readings,
@@ -125,11 +155,28 @@ impl Thread<'_> {
         }
     }
 
+    /// Announces an event when the thread ends, after its last exit.
+    pub fn announce_at_exit(&mut self, event: Event) {
+        self.state.last_event = Some(event);
+    }
+
     #[inline(always)]
     fn publish(&self, time: u64, event: Event) {
-        if self.state.rules.subscribed.contains(event.kind()) {
-            let metrics = self.state.readings.as_ref().map_or(&[][..], Readings::strict_values);
-            bus::publish(self.location.id, time, &event, metrics);
+        if !self.is_heard(event.kind()) {
+            return;
         }
+        if self.state.takes_steps {
+            match event {
+                Event::Enter(region) => return self.add_step(time, region, false),
+                Event::Exit(region) => return self.add_step(time, region, true),
+                _ => self.pass_on_steps(),
+            }
+        }
+        let metrics = self
+            .state
+            .readings
+            .as_ref()
+            .map_or(&[][..], Readings::strict_values);
+        bus::publish(self.location.id, time, &event, metrics);
     }
 }

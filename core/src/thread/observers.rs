@@ -6,7 +6,7 @@ use tactus_sdk::{Event, LocationId, RegionId};
 
 use super::Thread;
 use crate::metrics::{self, Readings};
-use crate::tree::Node;
+use crate::tree::{Node, Presence};
 
 impl Thread<'_> {
     /// A hook has opened or closed the current node.
@@ -18,6 +18,7 @@ impl Thread<'_> {
         } else {
             self.state.current = node.parent.unwrap_or(node);
             self.left(self.state.left_at, node.region, Some(node));
+            self.time_observers(true, self.state.left_at);
         }
     }
 
@@ -29,21 +30,46 @@ impl Thread<'_> {
 
     #[inline(never)]
     pub(super) fn observe_exit(&mut self, time: u64, region: RegionId, node: Option<&Node>) {
+        if node.is_some_and(|node| node.presence == Presence::Split) {
+            return self.read_metrics_at_exit(time, node);
+        }
         self.left(time, region, node);
     }
 
     #[inline(always)]
     fn entered(&mut self, now: u64, region: RegionId, node: Option<&Node>) {
-        if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
-            readings.read(now, self.state.current);
-            node.inspect(|node| readings.begin(node));
-        }
+        self.read_metrics_at_entry(now, node);
         self.publish(now, Event::Enter(region));
+        self.time_observers(false, now);
     }
 
     #[inline(always)]
     fn left(&mut self, time: u64, region: RegionId, node: Option<&Node>) {
-        if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
+        self.read_metrics_at_exit(time, node);
+        self.publish(time, Event::Exit(region));
+    }
+
+    #[inline(always)]
+    pub(super) fn read_metrics_at_entry(&mut self, now: u64, node: Option<&Node>) {
+        if let Some(readings) = self
+            .state
+            .readings
+            .as_mut()
+            .filter(|_| metrics::are_running())
+        {
+            readings.read(now, self.state.current);
+            node.inspect(|node| readings.begin(node));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn read_metrics_at_exit(&mut self, time: u64, node: Option<&Node>) {
+        if let Some(readings) = self
+            .state
+            .readings
+            .as_mut()
+            .filter(|_| metrics::are_running())
+        {
             // What a worker's counters did while it slept belongs to no visit.
             if self.state.is_catching_up {
                 readings.skip(time, self.state.current);
@@ -52,12 +78,16 @@ impl Thread<'_> {
             }
             node.inspect(|node| readings.end(node));
         }
-        self.publish(time, Event::Exit(region));
     }
 
     /// The calling thread has just got its location.
     pub(super) fn begin_reading(&mut self, is_main: bool) {
-        if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
+        if let Some(readings) = self
+            .state
+            .readings
+            .as_mut()
+            .filter(|_| metrics::are_running())
+        {
             readings.open(is_main);
             if is_main {
                 readings.read(crate::clock::now(), self.state.current);
@@ -68,7 +98,12 @@ impl Thread<'_> {
 
     /// Brings the open visits' metrics up to date for a snapshot. Returns whose they are.
     pub(crate) fn read_now(&mut self) -> LocationId {
-        if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
+        if let Some(readings) = self
+            .state
+            .readings
+            .as_mut()
+            .filter(|_| metrics::are_running())
+        {
             readings.read(crate::clock::now(), self.state.current);
             readings.show();
         }
@@ -78,7 +113,11 @@ impl Thread<'_> {
     /// The calling thread, or the whole program, ends.
     pub(crate) fn end_reading(&mut self) -> LocationId {
         let location = self.read_now();
-        self.state.readings.iter_mut().filter(|_| metrics::are_running()).for_each(Readings::close);
+        self.state
+            .readings
+            .iter_mut()
+            .filter(|_| metrics::are_running())
+            .for_each(Readings::close);
         location
     }
 }

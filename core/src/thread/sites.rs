@@ -5,8 +5,9 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 use tactus_sdk::RegionId;
 
-use super::Thread;
-use crate::hooks::{self, Site, SiteKind};
+use super::{Thread, pace};
+use crate::definitions::switched_off_at;
+use crate::hooks::{self, Site, SiteKind, Until};
 use crate::tree::Shortcuts;
 
 /// An address, and a number that tells apart the regions there.
@@ -42,23 +43,61 @@ impl Thread<'_> {
 
     /// What the hook at an address stands for, if anything.
     #[inline]
-    pub fn site(&mut self, address: usize) -> Site {
-        *self.state.sites.entry(address).or_insert_with(|| hooks::identify(address))
+    fn site(&mut self, address: usize) -> Site {
+        let site = self.state.sites.get(&address).copied();
+        let site = site.unwrap_or_else(|| self.identify(address));
+        match site.kind.region().and_then(switched_off_at) {
+            Some(_) => Site {
+                kind: SiteKind::Hidden,
+                ..site
+            },
+            None => site,
+        }
+    }
+
+    #[cold]
+    fn identify(&mut self, address: usize) -> Site {
+        let site = match hooks::adapter() {
+            Some(adapter) => self.own_work(|| (adapter.identify)(address)),
+            None => Site {
+                kind: SiteKind::Hidden,
+                pushed: 0,
+            },
+        };
+        self.state.sites.insert(address, site);
+        site
     }
 
     /// `caller` gives the return address of the function that began with a stack pointer.
+    ///
+    /// # Safety
+    /// The entry hook has been called from `address`.
     #[inline]
-    pub(crate) fn enter_site(
+    pub(crate) unsafe fn enter_site(
         &mut self,
         address: usize,
         stack_pointer: usize,
         caller: impl FnOnce(usize) -> usize,
     ) {
-        let site = self.site(address);
+        if self.is_paused() {
+            // SAFETY: as the caller says.
+            return unsafe { self.pass_idle_site(address) };
+        }
+        let mut site = self.site(address);
+        if site.kind != SiteKind::Hidden && self.count_visit() {
+            site = self.site(address);
+        }
         let stack_pointer = stack_pointer + site.pushed;
         self.unwind(stack_pointer);
+        let from = self.state.current;
         let (region, may_be_skipped) = match site.kind {
-            SiteKind::Hidden => return,
+            SiteKind::Hidden => {
+                if self.state.folded.is_empty() {
+                    self.state.shortcuts.add(from, address, site.pushed, None);
+                }
+                // SAFETY: as the caller says.
+                return unsafe { self.pass_idle_site(address) };
+            }
             SiteKind::Function(region) => (region, false),
             SiteKind::Part { region, end } => {
                 let in_own_function = self.innermost_region() == region;
@@ -69,10 +108,66 @@ impl Thread<'_> {
                 (region, in_own_function)
             }
         };
-        let from = self.state.current;
         let _ends_by_its_stack_pointer = self.open(region, stack_pointer);
-        if !may_be_skipped && self.state.folded.is_empty() {
-            self.state.shortcuts.add(from, address, site.pushed, self.state.current);
+        if !may_be_skipped && self.state.folded.is_empty() && !self.is_paused() {
+            self.state
+                .shortcuts
+                .add(from, address, site.pushed, Some(self.state.current));
+        }
+    }
+
+    /// # Safety
+    /// The return hook has been called from `address`.
+    #[inline]
+    pub(crate) unsafe fn leave_site(&mut self, address: usize, stack_pointer: usize) {
+        if stack_pointer < self.stack_pointer() {
+            // SAFETY: as the caller says.
+            unsafe { self.pass_idle_site(address) };
+        } else {
+            self.unwind(stack_pointer);
+        }
+    }
+
+    /// # Safety
+    /// A hook has been called from `address`.
+    #[inline]
+    unsafe fn pass_idle_site(&mut self, address: usize) {
+        let Some(adapter) = hooks::adapter().filter(|_| self.count_idle_call()) else {
+            return;
+        };
+        let until = match self.site(address).kind {
+            SiteKind::Hidden => Until::Forever,
+            _ if self.is_paused() => Until::EndOfPause,
+            _ => return,
+        };
+        // SAFETY: as the caller says.
+        unsafe { (adapter.patch_out)(address, until) };
+    }
+
+    /// A function says from its body that it begins, through a call with this stack pointer.
+    #[inline]
+    pub fn enter_function(&mut self, function: usize, stack_pointer: usize) {
+        if self.is_paused() || self.site(function).kind == SiteKind::Hidden {
+            return self
+                .location
+                .effort
+                .add_idle_calls(pace::IDLE_CALLS_PER_BODY_HOOKS);
+        }
+        self.count_visit();
+        if let Some(region) = self.site(function).kind.region() {
+            let _ends_by_its_region = self.enter_from_body(region, stack_pointer);
+        }
+    }
+
+    /// That function says that it ends.
+    #[inline]
+    pub fn exit_function(&mut self, function: usize, stack_pointer: usize) {
+        // Below the current visit is one that began during a pause.
+        if self.is_paused() && stack_pointer + 1 < self.stack_pointer() {
+            return;
+        }
+        if let Some(region) = self.site(function).kind.region() {
+            self.exit_region(region);
         }
     }
 

@@ -7,20 +7,45 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use tactus_sdk::{CounterId, RegionId};
 
-use super::Thread;
+use super::{State, Thread};
 use crate::clock;
-use crate::tree::Presence;
+use crate::tree::{Node, Presence};
 
 /// An open visit, for [`Thread::exit`]. It is the number of visits that enclose it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Visit(pub u32);
 
+impl Visit {
+    /// One that began during a pause. Ending it ends nothing.
+    const UNRECORDED: Self = Self(u32::MAX);
+}
+
 /// A visit below the depth limit. It has no node: its time goes to a `COLLAPSE` node.
 #[derive(Clone, Copy)]
 pub(super) struct Folded {
-    region: RegionId,
-    stack_pointer: usize,
+    pub region: RegionId,
+    pub stack_pointer: usize,
+    pub entered: u64,
+}
+
+impl State {
+    /// Keeps a visit that has ended for the governor, and returns its region.
+    #[inline(never)]
+    fn count_folded(&mut self, visit: Folded, time: u64) -> RegionId {
+        /// Recursion through more functions than this is taken for long visits.
+        const CYCLE: usize = 8;
+        let mut callers = self.folded.iter().rev().take(CYCLE);
+        let is_recursive = callers.any(|caller| caller.region == visit.region);
+        let (visits, ticks) = self.pace.folded.entry(visit.region).or_default();
+        *visits += 1;
+        *ticks += if is_recursive {
+            0
+        } else {
+            time.saturating_sub(visit.entered)
+        };
+        visit.region
+    }
 }
 
 impl Thread<'_> {
@@ -46,11 +71,27 @@ impl Thread<'_> {
         self.open(region, self.stack_pointer().wrapping_sub(1) | 1)
     }
 
+    /// Puts the rest of the innermost visit on a call path of its own, below that visit's. No
+    /// substrate hears of it.
+    pub fn split(&mut self, region: RegionId) {
+        let stack_pointer = self.stack_pointer().wrapping_sub(1) | 1;
+        let state = &mut *self.state;
+        if state.current.depth < state.rules.max_depth {
+            let (node, now) = (
+                state.branches.child(state.current, region, Presence::Split),
+                clock::now(),
+            );
+            node.open(now, stack_pointer);
+            state.current = node;
+            self.read_metrics_at_entry(now, Some(node));
+        }
+    }
+
     /// Ends a visit, and any that are still open inside it.
     #[inline(always)]
     pub fn exit(&mut self, visit: Visit) {
         let now = clock::now();
-        if self.depth() == visit.0 + 1 {
+        if self.depth() == visit.0.wrapping_add(1) {
             self.close(now);
         } else {
             self.exit_at(visit, now);
@@ -61,7 +102,12 @@ impl Thread<'_> {
     pub fn exit_region(&mut self, region: RegionId) {
         let folded = self.state.folded.iter().rev().map(|visit| visit.region);
         let collapse_node = usize::from(!self.state.folded.is_empty());
-        let nodes = self.state.current.and_callers().skip(collapse_node).map(|node| node.region);
+        let nodes = self
+            .state
+            .current
+            .and_callers()
+            .skip(collapse_node)
+            .map(|node| node.region);
         if let Some(inner) = folded.chain(nodes).position(|open| open == region) {
             self.exit(Visit(self.depth() - 1 - inner as u32));
         }
@@ -87,7 +133,9 @@ impl Thread<'_> {
     /// Adds a value to a counter of the current call path.
     #[inline]
     pub fn count(&mut self, counter: CounterId, value: u64) {
-        self.state.current.tallies.add(counter, value);
+        if !self.is_paused() {
+            self.state.current.tallies.add(counter, value);
+        }
     }
 
     pub(crate) fn exit_all(&mut self) {
@@ -107,11 +155,14 @@ impl Thread<'_> {
 
     #[inline]
     pub(super) fn innermost_region(&self) -> RegionId {
-        self.state.folded.last().map_or(self.state.current.region, |visit| visit.region)
+        self.state
+            .folded
+            .last()
+            .map_or(self.state.current.region, |visit| visit.region)
     }
 
     #[inline]
-    fn stack_pointer(&self) -> usize {
+    pub(super) fn stack_pointer(&self) -> usize {
         match self.state.folded.last() {
             Some(visit) => visit.stack_pointer,
             None => self.state.current.stack_pointer.load(Relaxed),
@@ -124,29 +175,46 @@ impl Thread<'_> {
         if state.current.depth >= state.rules.max_depth {
             return self.open_folded(region, stack_pointer);
         }
-        let visit = Visit(state.current.depth);
-        state.current = state.branches.child(state.current, region, Presence::Visited);
+        let node = state
+            .branches
+            .child(state.current, region, Presence::Visited);
+        self.open_node(node, stack_pointer)
+    }
+
+    /// The node is a child of the current one, and above the depth limit.
+    #[inline(always)]
+    pub(super) fn open_node(&mut self, node: &'static Node, stack_pointer: usize) -> Visit {
+        self.state.current = node;
         let now = clock::now();
-        state.current.open(now, stack_pointer);
-        if state.is_observed {
-            self.observe_entry(now, region, Some(self.state.current));
+        node.open(now, stack_pointer);
+        if self.state.is_observed {
+            self.observe_entry(now, node.region, Some(node));
         }
-        visit
+        Visit(node.depth - 1)
     }
 
     #[inline(never)]
     fn open_folded(&mut self, region: RegionId, stack_pointer: usize) -> Visit {
+        if self.is_paused() {
+            return Visit::UNRECORDED;
+        }
         let visit = Visit(self.depth());
         let state = &mut *self.state;
         let now = clock::now();
         let is_first = state.folded.is_empty();
         if is_first {
             state.current =
-                state.branches.child(state.current, state.rules.collapse, Presence::Visited);
+                state
+                    .branches
+                    .child(state.current, state.rules.collapse, Presence::Visited);
             // The lowest stack pointer keeps the hooks from handling anything by themselves.
             state.current.open(now, 0);
         }
-        state.folded.push(Folded { region, stack_pointer });
+        state.folded.push(Folded {
+            region,
+            stack_pointer,
+            entered: now,
+        });
         self.location.has_folded.store(true, Relaxed);
         if state.is_observed {
             self.observe_entry(now, region, is_first.then_some(self.state.current));
@@ -156,13 +224,40 @@ impl Thread<'_> {
 
     /// Ends the innermost visit. Returns false if the thread has none of its own.
     #[inline(always)]
-    fn close(&mut self, time: u64) -> bool {
+    pub(super) fn close(&mut self, time: u64) -> bool {
+        if self.state.has_loose_ends {
+            self.close_with_loose_ends(time)
+        } else {
+            self.close_one(time)
+        }
+    }
+
+    #[cold]
+    fn close_with_loose_ends(&mut self, time: u64) -> bool {
+        if std::ptr::eq(self.state.current, self.state.base) {
+            return false;
+        }
+        let was_paused = self.is_paused();
+        self.end_pause(time);
+        self.close_one(time);
+        self.close_switched_off(time);
+        if was_paused {
+            self.begin_pause(time);
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub(super) fn close_one(&mut self, time: u64) -> bool {
         let state = &mut *self.state;
         let node = state.current;
         let Some(parent) = node.parent.filter(|_| !std::ptr::eq(node, state.base)) else {
             return false;
         };
-        let region = state.folded.pop().map_or(node.region, |visit| visit.region);
+        let region = match state.folded.pop() {
+            None => node.region,
+            Some(visit) => state.count_folded(visit, time),
+        };
         let has_node = state.folded.is_empty();
         if has_node {
             node.close(time);

@@ -17,10 +17,15 @@ pub(crate) use snapshot::{Moment, call_paths};
 
 /// Whether a thread runs the region of a node, or only works below it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub(crate) enum Presence {
     Visited,
     /// Part of another thread's call path, which this thread continues.
     Inherited,
+    /// A part of its parent's visit, of which no substrate hears.
+    Split,
+    /// Never visited itself. The time below it is counted elsewhere too, and is not its parent's.
+    Apart,
 }
 
 /// The writer's index of a tree.
@@ -31,7 +36,10 @@ pub(crate) struct Branches {
 
 impl Branches {
     pub fn new(root: &'static Node) -> Self {
-        Self { children: FxHashMap::default(), newest: root }
+        Self {
+            children: FxHashMap::default(),
+            newest: root,
+        }
     }
 
     /// Finds the child, or adds it.
@@ -55,8 +63,9 @@ impl Branches {
         region: RegionId,
         presence: Presence,
     ) -> &'static Node {
-        self.newest = self.newest.append(parent, region);
-        self.children.insert((parent.address(), region, presence), self.newest);
+        self.newest = self.newest.append(parent, region, presence);
+        self.children
+            .insert((parent.address(), region, presence), self.newest);
         self.newest
     }
 }

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicI64, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use tactus_sdk::RegionId;
 
+use super::Presence;
 use super::tally::Tallies;
+use crate::clock;
 use crate::metrics::Count;
 
 /// A thread is in a call path at most once at a time, so the node also holds the open visit.
@@ -29,6 +31,9 @@ pub(crate) struct Node {
 
     /// Its position in the order of creation.
     pub index: u32,
+    pub presence: Presence,
+    /// Whether its time is part of that of an enclosing visit of the same region.
+    pub is_recursive: bool,
     pub tallies: Tallies,
     /// One for each slot of the plugins' metrics.
     pub counts: OnceLock<Box<[Count]>>,
@@ -42,10 +47,17 @@ impl Node {
     pub const OUTERMOST: usize = usize::MAX;
 
     pub fn root(region: RegionId) -> &'static Self {
-        Self::new(None, region, 0)
+        Self::new(None, region, Presence::Visited, 0)
     }
 
-    fn new(parent: Option<&'static Self>, region: RegionId, index: u32) -> &'static Self {
+    fn new(
+        parent: Option<&'static Self>,
+        region: RegionId,
+        presence: Presence,
+        index: u32,
+    ) -> &'static Self {
+        let callers = parent.into_iter().flat_map(Self::and_callers);
+        let mut visited = callers.take_while(|caller| caller.presence != Presence::Inherited);
         Box::leak(Box::new(Self {
             parent,
             stack_pointer: Self::OUTERMOST.into(),
@@ -57,6 +69,8 @@ impl Node {
             region,
             depth: parent.map_or(1, |parent| parent.depth + 1),
             index,
+            presence,
+            is_recursive: visited.any(|caller| caller.region == region),
             tallies: Tallies::default(),
             counts: OnceLock::new(),
             next: OnceLock::new(),
@@ -64,8 +78,14 @@ impl Node {
     }
 
     /// Publishes a new node after this one, which is the tree's newest.
-    pub(super) fn append(&self, parent: &'static Self, region: RegionId) -> &'static Self {
-        self.next.get_or_init(|| Self::new(Some(parent), region, self.index + 1))
+    pub(super) fn append(
+        &self,
+        parent: &'static Self,
+        region: RegionId,
+        presence: Presence,
+    ) -> &'static Self {
+        self.next
+            .get_or_init(|| Self::new(Some(parent), region, presence, self.index + 1))
     }
 
     /// This node and all that were created after it.
@@ -82,17 +102,34 @@ impl Node {
         std::ptr::from_ref(self) as usize
     }
 
+    /// The ticks of all visits, of which an open one ends `now`, and that one's own.
+    pub fn ticks_until(&self, now: u64) -> (i64, Option<i64>) {
+        let time = self.time.load(Relaxed);
+        // A small negative time is only the skew between two cores' counters.
+        if time >= -(clock::started_at() as i64 / 2) {
+            return (time, None);
+        }
+        let entered = self.entered.load(Relaxed);
+        let end = now.max(entered);
+        (
+            time.wrapping_add_unsigned(end),
+            Some((end - entered) as i64),
+        )
+    }
+
     #[inline(always)]
     pub fn open(&self, now: u64, stack_pointer: usize) {
         self.stack_pointer.store(stack_pointer, Relaxed);
         self.visits.store(self.visits.load(Relaxed) + 1, Relaxed);
         self.entered.store(now, Relaxed);
-        self.time.store(self.time.load(Relaxed).wrapping_sub_unsigned(now), Relaxed);
+        self.time
+            .store(self.time.load(Relaxed).wrapping_sub_unsigned(now), Relaxed);
     }
 
     #[inline(always)]
     pub fn close(&self, now: u64) {
-        self.time.store(self.time.load(Relaxed).wrapping_add_unsigned(now), Relaxed);
+        self.time
+            .store(self.time.load(Relaxed).wrapping_add_unsigned(now), Relaxed);
         let duration = now.wrapping_sub(self.entered.load(Relaxed)) as i64;
         if duration < self.shortest.load(Relaxed) {
             self.shortest.store(duration, Relaxed);

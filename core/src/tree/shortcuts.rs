@@ -15,6 +15,7 @@ pub(crate) struct Shortcut {
     /// 0 in an empty slot.
     pub site: usize,
     pub from: usize,
+    /// 0 if the function is not recorded.
     pub to: usize,
     /// The bytes that the function pushed before it called the hook.
     pub pushed: usize,
@@ -67,8 +68,20 @@ impl Shortcuts {
         }
     }
 
-    pub fn add(&mut self, from: &'static Node, site: usize, pushed: usize, to: &'static Node) {
-        self.insert(Shortcut { site, from: from.address(), to: to.address(), pushed });
+    pub fn add(
+        &mut self,
+        from: &'static Node,
+        site: usize,
+        pushed: usize,
+        to: Option<&'static Node>,
+    ) {
+        let to = to.map_or(0, Node::address);
+        self.insert(Shortcut {
+            site,
+            from: from.address(),
+            to,
+            pushed,
+        });
     }
 
     fn insert(&mut self, shortcut: Shortcut) {
@@ -88,7 +101,10 @@ impl Shortcuts {
     #[cold]
     fn grow(&mut self) {
         let old = std::mem::replace(self, Self::with_capacity(self.capacity() * 2));
-        old.storage.into_iter().filter(|slot| slot.site != 0).for_each(|slot| self.insert(slot));
+        old.storage
+            .into_iter()
+            .filter(|slot| slot.site != 0)
+            .for_each(|slot| self.insert(slot));
     }
 }
 

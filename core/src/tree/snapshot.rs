@@ -4,8 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use tactus_sdk::CallPath;
 
-use super::Node;
-use crate::clock;
+use super::{Node, Presence};
+use crate::governor;
 
 /// What a reader needs to turn a tree's ticks into seconds.
 #[derive(Clone, Copy)]
@@ -16,13 +16,16 @@ pub(crate) struct Moment {
 }
 
 pub(crate) fn call_paths(root: &'static Node, moment: Moment) -> Vec<CallPath> {
-    let mut paths: Vec<_> = root.and_later().map(|node| read(node, moment)).collect();
+    let (mut paths, presences): (Vec<_>, Vec<_>) = root
+        .and_later()
+        .map(|node| (read(node, moment), node.presence))
+        .unzip();
     // Inherited nodes have the time of their children. So has a caller at least, although it may
     // have been read a visit earlier than they were.
     let mut of_children = vec![0.0; paths.len()];
     for (index, path) in paths.iter_mut().enumerate().rev() {
         path.time = path.time.max(of_children[index]);
-        if let Some(parent) = path.parent {
+        if let Some(parent) = path.parent.filter(|_| presences[index] != Presence::Apart) {
             of_children[parent as usize] += path.time;
         }
     }
@@ -30,18 +33,13 @@ pub(crate) fn call_paths(root: &'static Node, moment: Moment) -> Vec<CallPath> {
 }
 
 fn read(node: &Node, moment: Moment) -> CallPath {
-    let mut time = node.time.load(Relaxed);
-    let mut shortest = node.shortest.load(Relaxed);
-    let mut longest = node.longest.load(Relaxed);
-    // A small negative time is only the skew between two cores' counters.
-    let open = time < -(clock::started_at() as i64 / 2);
-    if open {
-        let entered = node.entered.load(Relaxed);
-        let end = moment.now.max(entered);
-        time = time.wrapping_add_unsigned(end);
-        shortest = shortest.min((end - entered) as i64);
-        longest = longest.max((end - entered) as i64);
-    }
+    let (time, of_open_visit) = node.ticks_until(moment.now);
+    let open = of_open_visit.is_some();
+    let shortest = node
+        .shortest
+        .load(Relaxed)
+        .min(of_open_visit.unwrap_or(i64::MAX));
+    let longest = node.longest.load(Relaxed).max(of_open_visit.unwrap_or(0));
     let seconds = |ticks: i64| ticks.max(0) as f64 * moment.seconds_per_tick;
     CallPath {
         parent: node.parent.map(|parent| parent.index),
@@ -51,6 +49,6 @@ fn read(node: &Node, moment: Moment) -> CallPath {
         time: seconds(time),
         min_time: seconds(shortest.min(longest)),
         max_time: seconds(longest),
-        counters: node.tallies.read().collect(),
+        counters: node.tallies.read().chain(governor::mark(node)).collect(),
     }
 }

@@ -6,9 +6,33 @@
 use std::arch::naked_asm;
 use std::mem::{offset_of, size_of};
 
+use tactus_sdk::Step;
+
 use super::registers::call_keeping_registers;
 use crate::location::{Gate, Location};
 use crate::tree::{HASH_SHIFT, Node, Shortcut};
+
+/// Appends the entry or exit of the node in `rcx`, at the time in `rax`, to the location's steps,
+/// and goes on at `22b`. Falls through if there is no room, as there never is without steps.
+macro_rules! append_step {
+    ($is_exit:literal) => {
+        concat!(
+            "mov rdx, [r11 + {next_step}]\n",
+            "cmp rdx, [r11 + {last_step}]\n",
+            "je 9f\n",
+            "mov [rdx + {step_time}], rax\n",
+            "mov eax, [rcx + {region}]\n",
+            "mov [rdx + {step_region}], eax\n",
+            "mov dword ptr [rdx + {step_is_exit}], ",
+            $is_exit,
+            "\n",
+            "add rdx, {step_size}\n",
+            "mov [r11 + {next_step}], rdx\n",
+            "jmp 22b\n",
+            "9:",
+        )
+    };
+}
 
 /// Called at a function's first instruction.
 #[unsafe(naked)]
@@ -48,6 +72,10 @@ unsafe extern "C" fn tactus_hook_enter() {
         "cmp rdx, [rcx + {stack_pointer}]",
         "jae 3f",
         "mov rcx, [rax + {to}]",
+        "test rcx, rcx",
+        "jz 6f",
+        "dec dword ptr [r11 + {until_review}]",
+        "js 3f",
         "mov [rcx + {stack_pointer}], rdx",
         "mov [r11 + {current}], rcx",
         "inc qword ptr [rcx + {visits}]",
@@ -58,6 +86,7 @@ unsafe extern "C" fn tactus_hook_enter() {
         "sub [rcx + {time}], rax",
         "cmp byte ptr [r11 + {is_observed}], 0",
         "jne 8f",
+        "22:",
         "mov byte ptr [r11 + {gate}], 0",
         "mov rax, [rsp - 8]",
         "mov rcx, [rsp - 16]",
@@ -72,13 +101,27 @@ unsafe extern "C" fn tactus_hook_enter() {
         "mov byte ptr [r11 + {gate}], 0",
         "mov rcx, [rsp - 16]",
         "mov rdx, [rsp - 24]",
-        "4:",
+        "7:",
         "mov rax, [rsp - 8]",
         "5:",
         "mov r11, [rsp - 32]",
         "jmp {in_rust}",
-        // The gate stays busy until the observers have had their turn.
+        // The function is not recorded.
+        "6:",
+        "dec dword ptr [r11 + {until_patch}]",
+        "jns 22b",
+        "jmp 3b",
+        "4:",
+        "cmp word ptr [r11 + {gate}], {paused}",
+        "jne 7b",
+        "dec dword ptr [r11 + {until_patch}]",
+        "js 7b",
+        "mov rax, [rsp - 8]",
+        "mov r11, [rsp - 32]",
+        "ret",
         "8:",
+        append_step!(0),
+        // The gate stays busy until the observers have had their turn.
         "mov rax, [rsp - 8]",
         "mov rcx, [rsp - 16]",
         "mov rdx, [rsp - 24]",
@@ -103,6 +146,16 @@ unsafe extern "C" fn tactus_hook_enter() {
         entered = const offset_of!(Node, entered),
         time = const offset_of!(Node, time),
         is_observed = const Location::IS_OBSERVED,
+        paused = const Gate::PAUSED,
+        until_patch = const Location::UNTIL_PATCH,
+        next_step = const Location::NEXT_STEP,
+        last_step = const Location::LAST_STEP,
+        step_time = const offset_of!(Step, time),
+        step_region = const offset_of!(Step, region),
+        step_is_exit = const offset_of!(Step, is_exit),
+        step_size = const size_of::<Step>(),
+        region = const offset_of!(Node, region),
+        until_review = const Location::UNTIL_REVIEW,
         observe = sym call_keeping_registers::<true, true>,
         in_rust = sym call_keeping_registers::<true, false>,
     )
@@ -123,7 +176,7 @@ unsafe extern "C" fn tactus_hook_return() {
         "mov [rsp - 8], rax",
         "movzx eax, byte ptr [r11 + {gate}]",
         "or al, [r11 + {mail}]",
-        "jnz 6f",
+        "jnz 23f",
         "mov byte ptr [r11 + {gate}], {busy}",
         "mov [rsp - 16], rcx",
         "mov [rsp - 24], rdx",
@@ -144,6 +197,7 @@ unsafe extern "C" fn tactus_hook_return() {
         "1:",
         "cmp byte ptr [r11 + {is_observed}], 0",
         "jne 8f",
+        "22:",
         "mov rcx, [rcx + {parent}]",
         "mov [r11 + {current}], rcx",
         "2:",
@@ -161,8 +215,11 @@ unsafe extern "C" fn tactus_hook_return() {
         "mov [rcx + {longest}], rax",
         "jmp 1b",
         "5:",
+        "ja 24f",
         // Below the current visit is a function that has no visit of its own.
-        "jb 2b",
+        "dec dword ptr [r11 + {until_patch}]",
+        "jns 2b",
+        "24:",
         "mov byte ptr [r11 + {gate}], 0",
         "mov rcx, [rsp - 16]",
         "mov rdx, [rsp - 24]",
@@ -171,8 +228,25 @@ unsafe extern "C" fn tactus_hook_return() {
         "7:",
         "mov r11, [rsp - 32]",
         "jmp {in_rust}",
+        "23:",
+        "cmp word ptr [r11 + {gate}], {paused}",
+        "jne 6b",
+        // A visit from before the pause must still end.
+        "mov rax, [r11 + {current}]",
+        "mov rax, [rax + {stack_pointer}]",
+        "sub rax, 8",
+        "jb 6b",
+        "cmp rsp, rax",
+        "jae 6b",
+        "dec dword ptr [r11 + {until_patch}]",
+        "js 6b",
+        "mov rax, [rsp - 8]",
+        "mov r11, [rsp - 32]",
+        "ret",
         "8:",
-        "mov [r11 + {left_at}], rdx",
+        "mov rax, rdx",
+        append_step!(1),
+        "mov [r11 + {left_at}], rax",
         "mov rax, [rsp - 8]",
         "mov rcx, [rsp - 16]",
         "mov rdx, [rsp - 24]",
@@ -191,6 +265,15 @@ unsafe extern "C" fn tactus_hook_return() {
         longest = const offset_of!(Node, longest),
         is_observed = const Location::IS_OBSERVED,
         left_at = const Location::LEFT_AT,
+        paused = const Gate::PAUSED,
+        until_patch = const Location::UNTIL_PATCH,
+        next_step = const Location::NEXT_STEP,
+        last_step = const Location::LAST_STEP,
+        step_time = const offset_of!(Step, time),
+        step_region = const offset_of!(Step, region),
+        step_is_exit = const offset_of!(Step, is_exit),
+        step_size = const size_of::<Step>(),
+        region = const offset_of!(Node, region),
         observe = sym call_keeping_registers::<false, true>,
         in_rust = sym call_keeping_registers::<false, false>,
     )

@@ -45,7 +45,52 @@ pub fn sled_patch(
 pub unsafe fn pushed_before_hook(site: usize) -> usize {
     const POP_R10: [u8; 2] = [0x41, 0x5a];
     // SAFETY: the function's code goes on after the call, at least with its return hook.
-    if unsafe { *(site as *const [u8; 2]) } == POP_R10 { 8 } else { 0 }
+    if unsafe { *(site as *const [u8; 2]) } == POP_R10 {
+        8
+    } else {
+        0
+    }
+}
+
+/// A call of a hook, which one byte turns into an instruction that only sets the flags. Unlike a
+/// longer change, that is safe while other threads run the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HookCall {
+    /// Where that byte is.
+    pub address: usize,
+    /// Its value in the call.
+    pub calling: u8,
+    /// Its value in the other instruction.
+    pub idle: u8,
+}
+
+impl HookCall {
+    /// The call with this return address, unless it has another form or is patched already.
+    ///
+    /// # Safety
+    /// A hook was called from there, by an instruction of a module that is still loaded.
+    pub unsafe fn returning_to(site: usize) -> Option<Self> {
+        // SAFETY: the call is there, and after it the rest of the function. Before a call of five
+        // bytes is other code, or a header.
+        let [before, opcode, distance @ ..] = unsafe { *((site - 6) as *const [u8; 6]) };
+        let target = site.wrapping_add_signed(i32::from_le_bytes(distance) as isize);
+        match (before, opcode) {
+            // `call target` becomes `test eax, distance`. Large code models call through a register,
+            // with an instruction whose last bytes would be a distance of over 700 MB.
+            (_, 0xe8) if site.abs_diff(target) < 1 << 29 => Some(Self {
+                address: site - 5,
+                calling: 0xe8,
+                idle: 0xa9,
+            }),
+            // `call [target]` becomes `test [target], edx`.
+            (0xff, 0x15) if site.abs_diff(target) < 1 << 29 => Some(Self {
+                address: site - 6,
+                calling: 0xff,
+                idle: 0x85,
+            }),
+            _ => None,
+        }
+    }
 }
 
 #[cfg(test)]
@@ -61,9 +106,28 @@ mod tests {
     }
 
     #[test]
+    fn only_the_two_relative_calls_are_patched() {
+        let call = |code: [u8; 6]| {
+            let start = code.as_ptr() as usize;
+            // SAFETY: it reads only the six bytes.
+            let call = unsafe { HookCall::returning_to(start + 6) }?;
+            Some((call.address - start, call.idle))
+        };
+        assert_eq!(call([0x67, 0xe8, 0xf0, 0xff, 0xff, 0xff]), Some((1, 0xa9)));
+        assert_eq!(call([0xff, 0x15, 0x10, 0x20, 0, 0]), Some((0, 0x85)));
+        assert_eq!(call([0x90, 0xa9, 0x10, 0x20, 0, 0]), None);
+        // `call r10`, after a constant that happens to hold the opcode.
+        assert_eq!(call([0, 0xe8, 0, 0x41, 0xff, 0xd2]), None);
+        assert_eq!(call([0xff, 0x15, 0, 0x41, 0xff, 0xd2]), None);
+    }
+
+    #[test]
     fn other_code_and_distant_hooks_are_left_alone() {
         assert_eq!(sled_patch(Sled::Returning, &SKIPPED, 0x2000, 0x1000), None);
-        assert_eq!(sled_patch(Sled::Skipped, &[0x90; SLED_SIZE], 0x2000, 0x1000), None);
+        assert_eq!(
+            sled_patch(Sled::Skipped, &[0x90; SLED_SIZE], 0x2000, 0x1000),
+            None
+        );
         assert_eq!(sled_patch(Sled::Skipped, &SKIPPED, 0x2000, 1 << 40), None);
     }
 }

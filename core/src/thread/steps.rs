@@ -1,0 +1,126 @@
+//! Entries and exits on their way to the substrates that take them in batches.
+//!
+//! The hooks append to the batch by themselves, which saves them the call into Rust.
+
+use std::ptr;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use tactus_sdk::{RegionId, Step};
+
+use super::{Thread, access, with_attached_thread};
+use crate::location::{self, Gate};
+use crate::measurement::is_running;
+use crate::{bus, clock, unrecorded};
+
+/// One page.
+const BATCH: usize = 256;
+
+/// A location's batch. Its pointers are null if no substrate takes steps.
+#[repr(C)]
+pub(crate) struct Steps {
+    pub next: AtomicPtr<Step>,
+    /// The hooks leave this one to [`Thread::add_step`], which passes the batch on.
+    pub last: *mut Step,
+    first: *mut Step,
+}
+
+impl Steps {
+    pub fn new(are_taken: bool) -> Self {
+        let blank = Step {
+            time: 0,
+            region: RegionId(0),
+            is_exit: 0,
+        };
+        let first = if are_taken {
+            vec![blank; BATCH].leak().as_mut_ptr()
+        } else {
+            ptr::null_mut()
+        };
+        let last = if are_taken {
+            first.wrapping_add(BATCH - 1)
+        } else {
+            first
+        };
+        Self {
+            next: first.into(),
+            last,
+            first,
+        }
+    }
+
+    /// They stay as they are until the location's thread empties the batch.
+    #[inline]
+    fn pending(&self) -> &[Step] {
+        match self.next.load(Acquire) {
+            next if next == self.first => &[],
+            // SAFETY: all before `next` are written, and the batch is never freed.
+            next => unsafe {
+                std::slice::from_raw_parts(self.first, next.offset_from_unsigned(self.first))
+            },
+        }
+    }
+}
+
+impl Thread<'_> {
+    #[inline]
+    pub(super) fn add_step(&self, time: u64, region: RegionId, is_exit: bool) {
+        let steps = &self.location.steps;
+        let next = steps.next.load(Relaxed);
+        // SAFETY: `next` is never left beyond `last`.
+        unsafe {
+            next.write(Step {
+                time,
+                region,
+                is_exit: is_exit.into(),
+            })
+        };
+        if next != steps.last {
+            steps.next.store(next.wrapping_add(1), Release);
+        } else if is_running() {
+            steps.next.store(next.wrapping_add(1), Release);
+            self.empty_batch();
+        }
+    }
+
+    /// Once the measurement is over, the batch is left for [`hand_over_steps`].
+    #[inline]
+    pub(super) fn pass_on_steps(&self) {
+        if !self.location.steps.pending().is_empty() && is_running() {
+            self.empty_batch();
+        }
+    }
+
+    #[inline(never)]
+    fn empty_batch(&self) {
+        let steps = &self.location.steps;
+        bus::publish_steps(self.location.id, steps.pending());
+        steps.next.store(steps.first, Relaxed);
+    }
+}
+
+/// Gives the substrates the steps that still wait. While the measurement goes on, only the calling
+/// thread's can be had. Once it has `ended`, this stops all threads and ends their locations.
+pub(crate) fn hand_over_steps(ended: bool) {
+    if !ended {
+        with_attached_thread(|thread| thread.pass_on_steps());
+        return;
+    }
+    location::post_to_all(Gate::STOP);
+    if !access::is_anything_heard() {
+        return;
+    }
+    unrecorded(|| {
+        if location::all().nth(1).is_some() {
+            location::wait_for_events_under_way();
+        }
+        let now = clock::now();
+        // One that is still busy ended the program from a signal handler, in the middle of an event.
+        for location in location::all() {
+            if location.gate.state.load(Acquire) & Gate::BUSY == 0 {
+                bus::publish_steps(location.id, location.steps.pending());
+            }
+            bus::location_ended(location.id, location.membership.ended_at().unwrap_or(now));
+        }
+    });
+}
