@@ -1,0 +1,91 @@
+PREFIX ?= /usr/local
+CARGO ?= cargo
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+STAGE := $(TARGET)/stage
+PYTHON_TOOLS := $(TARGET)/python
+LINK_SOURCES := runtime/link/$(shell uname -m)
+LINK_FILES := $(addprefix $(STAGE)/lib/tactus/,hooks.o no-hooks.o libtactus-stub.so)
+SDK := $(STAGE)/share/tactus/sdk
+PLUGIN_KIT := $(SDK)/Cargo.toml $(STAGE)/lib/libtactus_plugin.a
+METRIC_PLUGINS := papi perf rusage
+SUBSTRATE_PLUGINS := profile trace
+SCOREP_NAMES := scorep scorep-info scorep-config scorep-score
+
+# Tests that need one of these are reported as ignored where it is missing.
+TEST_CONDITIONS := $(if $(wildcard ../shared/data),"--cfg=shared_data"$(shell echo ,)) \
+	$(if $(shell command -v cube_remap2),"--cfg=cube_tools")
+
+.PHONY: stage install demo test lint bench manual clean
+
+## Builds a complete installation in target/stage.
+stage: $(LINK_FILES) $(PLUGIN_KIT)
+	$(CARGO) build --release --package tactus-runtime --package tactus-cli $(METRIC_PLUGINS:%=--package tactus-%-export) \
+		$(SUBSTRATE_PLUGINS:%=--package tactus-%-export)
+	@install -C -D $(TARGET)/release/tactus $(STAGE)/bin/tactus
+	@install -C -D $(TARGET)/release/libtactus.so $(STAGE)/lib/libtactus.so
+	@install -C -t $(STAGE)/lib $(METRIC_PLUGINS:%=$(TARGET)/release/libtactus_%.so)
+	@install -C -t $(STAGE)/lib $(SUBSTRATE_PLUGINS:%=$(TARGET)/release/libscorep_substrate_tactus_%.so)
+	@for name in $(SCOREP_NAMES); do test -L $(STAGE)/bin/$$name || ln -s tactus $(STAGE)/bin/$$name; done
+
+$(STAGE)/lib/tactus/%.o: $(LINK_SOURCES)/%.s
+	@mkdir -p $(@D)
+	$(CC) -c $< -o $@
+
+$(STAGE)/lib/tactus/libtactus-stub.so: $(LINK_SOURCES)/stub.s
+	@mkdir -p $(@D)
+	$(CC) -shared -nostdlib -Wl,-soname,libtactus.so $< -o $@
+
+# The headers, and the SDK as a workspace of its own with what it inherits from ours.
+$(SDK)/Cargo.toml: Cargo.toml $(shell find sdk api)
+	@rm -rf $(SDK) $(STAGE)/include
+	@mkdir -p $(SDK)
+	@cp -R LICENSE $(filter-out sdk/Cargo.toml,$(wildcard sdk/*)) $(SDK)
+	@cp -R sdk/include api/include $(STAGE)
+	@{ cat sdk/Cargo.toml; printf '\n[workspace]\n\n'; \
+		awk '/^\[/ { inherited = /^\[workspace\./ } inherited && !/path =/' Cargo.toml; } >$@
+
+# Plugins link nothing, but their CMake files insist that `scorep-config --libs` names a library.
+$(STAGE)/lib/libtactus_plugin.a:
+	@mkdir -p $(@D)
+	$(AR) rc $@
+
+# Running jobs have the library mapped, so it is replaced, never overwritten.
+install: stage
+	mkdir -p '$(DESTDIR)$(PREFIX)'
+	rm -rf '$(DESTDIR)$(PREFIX)/share/tactus/sdk'
+	cp -RP --remove-destination $(addprefix $(STAGE)/,bin lib include share) '$(DESTDIR)$(PREFIX)'
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/tactus' LICENSE README.md docs/*.md
+
+demo:
+	@scripts/install-packages demo
+	@$(MAKE) --no-print-directory stage
+	@PATH='$(STAGE)/bin':"$$PATH" examples/heat/run $(TARGET)/demo
+
+test: $(PYTHON_TOOLS)/ready
+	@$(MAKE) --no-print-directory stage
+	$(CARGO) test --workspace --no-fail-fast --config 'build.rustflags=[$(TEST_CONDITIONS)]'
+
+lint: $(PYTHON_TOOLS)/ready
+	scripts/lint $(PYTHON_TOOLS)/bin
+
+## PEER=<prefix of a Score-P installation> runs the same programs beside it.
+bench:
+	@scripts/install-packages bench
+	@$(MAKE) --no-print-directory stage
+	$(CARGO) bench --workspace --exclude tactus-tests --bench '*'
+	PEER='$(PEER)' $(CARGO) bench --package tactus-tests --bench programs
+
+## Rewrites the part of the manual that comes from the settings' declarations.
+manual: stage
+	sed -i '/^<!-- make manual/q' docs/settings.md
+	$(STAGE)/bin/scorep-info config-vars --markdown >>docs/settings.md
+
+$(PYTHON_TOOLS)/ready: tests/requirements.txt packages
+	@test $@ -nt $< || { python3 -m venv $(@D) && $(@D)/bin/pip install --quiet --requirement $< && touch $@; }
+
+.PHONY: packages
+packages:
+	@scripts/install-packages test
+
+clean:
+	$(CARGO) clean
