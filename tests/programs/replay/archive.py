@@ -93,7 +93,6 @@ def has_flag(flags: Any, bit: int) -> bool:
 
 
 def read(anchor: Path) -> Trace:
-    _print(anchor)
     try:
         with otf2.reader.open(str(anchor), batch_events=10_000) as reader:
             locations = _locations(reader.definitions)
@@ -112,7 +111,7 @@ def read(anchor: Path) -> Trace:
     return trace
 
 
-def _print(anchor: Path) -> None:
+def check_with_otf2_print(anchor: Path) -> None:
     printed = subprocess.run(
         ["otf2-print", "-Werror", "--show-all", anchor],
         stdout=subprocess.DEVNULL,

@@ -30,6 +30,11 @@ class Options:
 
 def replay(directory: Path, options: Options) -> Counter[str]:
     """Raises the first fault, or returns the numbers of things that were matched."""
+    archive.check_with_otf2_print(directory / "traces.otf2")
+    return check_contents(directory, options)
+
+
+def check_contents(directory: Path, options: Options) -> Counter[str]:
     is_whole = options.is_whole
     trace = archive.read(directory / "traces.otf2")
     team_of = teams.check(trace, is_whole)

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import specimen
 from archive import Fault
-from checks import Options, replay
+from checks import Options, check_contents
 
 
 def fault_of(script: str) -> str:
@@ -14,7 +14,7 @@ def fault_of(script: str) -> str:
         directory = Path(scratch, "damaged")
         specimen.write(directory, script)
         try:
-            replay(directory, Options(has_profile=False))
+            check_contents(directory, Options(has_profile=False))
         except Fault as fault:
             return str(fault)
     return "no fault"
