@@ -4,6 +4,7 @@ TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 STAGE := $(TARGET)/stage
 PYTHON_TOOLS := $(TARGET)/python
 LINK_SOURCES := runtime/link/$(shell uname -m)
+LINK_INCLUDES := $(wildcard $(LINK_SOURCES)/*.inc)
 LINK_FILES := $(addprefix $(STAGE)/lib/tactus/,hooks.o no-hooks.o libtactus-stub.so)
 SDK := $(STAGE)/share/tactus/sdk
 PLUGIN_KIT := $(SDK)/Cargo.toml $(STAGE)/lib/libtactus_plugin.a
@@ -27,13 +28,13 @@ stage: $(LINK_FILES) $(PLUGIN_KIT)
 	@install -C -t $(STAGE)/lib $(SUBSTRATE_PLUGINS:%=$(TARGET)/release/libscorep_substrate_tactus_%.so)
 	@for name in $(SCOREP_NAMES); do test -L $(STAGE)/bin/$$name || ln -s tactus $(STAGE)/bin/$$name; done
 
-$(STAGE)/lib/tactus/%.o: $(LINK_SOURCES)/%.s
+$(STAGE)/lib/tactus/%.o: $(LINK_SOURCES)/%.s $(LINK_INCLUDES)
 	@mkdir -p $(@D)
-	$(CC) -c $< -o $@
+	$(CC) -Wa,-I$(LINK_SOURCES) -c $< -o $@
 
-$(STAGE)/lib/tactus/libtactus-stub.so: $(LINK_SOURCES)/stub.s
+$(STAGE)/lib/tactus/libtactus-stub.so: $(LINK_SOURCES)/stub.s $(LINK_INCLUDES)
 	@mkdir -p $(@D)
-	$(CC) -shared -nostdlib -Wl,-soname,libtactus.so $< -o $@
+	$(CC) -Wa,-I$(LINK_SOURCES) -shared -nostdlib -Wl,-soname,libtactus.so $< -o $@
 
 # The headers, and the SDK as a workspace of its own with what it inherits from ours.
 $(SDK)/Cargo.toml: Cargo.toml $(shell find sdk api)

@@ -13,11 +13,7 @@ pub struct Tree<'a> {
 impl<'a> Tree<'a> {
     /// The calling rank's place in the tree with this root.
     pub fn new(ipc: &'a dyn Ipc, root: u32) -> Self {
-        Self {
-            ipc,
-            root,
-            position: (ipc.rank() + ipc.size() - root) % ipc.size(),
-        }
+        Self { ipc, root, position: (ipc.rank() + ipc.size() - root) % ipc.size() }
     }
 
     fn rank(&self, position: u32) -> u32 {
@@ -54,9 +50,7 @@ impl<'a> Tree<'a> {
         if let Some(parent) = self.parent() {
             message = self.ipc.receive(parent)?;
         }
-        self.children()
-            .rev()
-            .try_for_each(|child| self.ipc.send(self.rank(child), &message))?;
+        self.children().rev().try_for_each(|child| self.ipc.send(self.rank(child), &message))?;
         Ok(message)
     }
 
@@ -72,10 +66,7 @@ impl<'a> Tree<'a> {
 
     /// Returns this rank's of the root's pieces, which has one for each rank.
     pub fn scatter(&self, mut pieces: Vec<&[u8]>) -> Result<Vec<u8>, IpcError> {
-        let received = self
-            .parent()
-            .map(|parent| self.ipc.receive(parent))
-            .transpose()?;
+        let received = self.parent().map(|parent| self.ipc.receive(parent)).transpose()?;
         let mut pieces = match &received {
             Some(received) => unpack(received),
             None => {

@@ -62,13 +62,11 @@ impl Effort {
     }
 
     pub fn add_idle_calls(&self, calls: u64) {
-        self.idle_calls
-            .store(self.idle_calls.load(Relaxed) + calls, Relaxed);
+        self.idle_calls.store(self.idle_calls.load(Relaxed) + calls, Relaxed);
     }
 
     pub fn add_work(&self, time: Duration) {
-        self.work_nanoseconds
-            .fetch_add(time.as_nanos() as u64, Relaxed);
+        self.work_nanoseconds.fetch_add(time.as_nanos() as u64, Relaxed);
     }
 }
 
@@ -82,12 +80,7 @@ pub fn bare_cost() -> u64 {
         };
         let pair = (0..8).map(time_pairs).min().unwrap_or(0) / PAIRS;
         // The hooks hide all else behind the counter's latency, but call Rust for the kernel's clock.
-        if clock::uses_counter() {
-            pair
-        } else {
-            2 * pair
-        }
-        .max(1)
+        if clock::uses_counter() { pair } else { 2 * pair }.max(1)
     });
     *COST
 }
@@ -108,13 +101,8 @@ pub fn observers() -> Vec<String> {
     let mut metrics = metrics::read_costs();
     metrics.sort_by_key(|&(_, ticks)| std::cmp::Reverse(ticks));
     let metrics = metrics.into_iter().map(|(name, _)| name.to_string());
-    let plugins = foreign::visit_listeners()
-        .into_iter()
-        .map(|name| format!("the plugin {name}"));
-    metrics
-        .chain(plugins)
-        .chain(bus::takes_steps().then(|| "the trace".into()))
-        .collect()
+    let plugins = foreign::visit_listeners().into_iter().map(|name| format!("the plugin {name}"));
+    metrics.chain(plugins).chain(bus::takes_steps().then(|| "the trace".into())).collect()
 }
 
 /// Whether a substrate has asked that nothing be switched off.
@@ -139,11 +127,7 @@ pub fn overhead() -> f64 {
     let seconds_per_tick = clock::seconds_per_tick();
     let of_location = |location: &Location| {
         let effort = &location.effort;
-        let visits: u64 = location
-            .root
-            .and_later()
-            .map(|node| node.visits.load(Relaxed))
-            .sum();
+        let visits: u64 = location.root.and_later().map(|node| node.visits.load(Relaxed)).sum();
         let ticks = (visits + effort.folded_visits.load(Relaxed))
             * (bare_cost() + effort.observers_cost.load(Relaxed))
             + effort.idle_calls.load(Relaxed) * bare_cost() / IDLE_CALLS_PER_VISIT;
@@ -154,10 +138,7 @@ pub fn overhead() -> f64 {
 
 /// The time on one of the kernel's clocks of processor time.
 pub fn cpu_time(clock: libc::clockid_t) -> Duration {
-    let mut time = libc::timespec {
-        tv_sec: 0,
-        tv_nsec: 0,
-    };
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is valid.
     unsafe { libc::clock_gettime(clock, &mut time) };
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
@@ -180,10 +161,7 @@ pub(crate) fn add_folded(location: &Location, more: impl Iterator<Item = (Region
 
 /// Reads all threads' trees.
 pub fn census() -> Census {
-    let mut census = Census {
-        functions: folded().clone(),
-        visits_by_location: Vec::new(),
-    };
+    let mut census = Census { functions: folded().clone(), visits_by_location: Vec::new() };
     for location in location::all() {
         let now = location.membership.ended_at().unwrap_or_else(clock::now);
         let nodes: Vec<_> = location.root.and_later().collect();
@@ -192,8 +170,7 @@ pub fn census() -> Census {
         for node in nodes.into_iter().rev() {
             let (standing, visits) = (standing(node.region), node.visits.load(Relaxed));
             let leads = standing == Standing::Landmark || leads_to_landmark[node.index as usize];
-            node.parent
-                .inspect(|parent| leads_to_landmark[parent.index as usize] |= leads);
+            node.parent.inspect(|parent| leads_to_landmark[parent.index as usize] |= leads);
             all_visits += visits;
             if standing == Standing::Governed {
                 let usage = census.functions.entry(node.region).or_default();
@@ -225,9 +202,7 @@ pub fn switch_off(functions: &[RegionId], metric: &str) {
         })
     });
     let now = clock::now();
-    functions
-        .iter()
-        .for_each(|&function| definitions::mark_switched_off(function, now));
+    functions.iter().for_each(|&function| definitions::mark_switched_off(function, now));
     location::post_to_all(Gate::SWITCHED_OFF);
 }
 
@@ -235,14 +210,5 @@ pub fn switch_off(functions: &[RegionId], metric: &str) {
 pub(crate) fn mark(node: &Node) -> Option<(CounterId, Statistics)> {
     let mark = *MARK.get().filter(|_| node.presence == Presence::Visited)?;
     switched_off_at(node.region)?;
-    Some((
-        mark,
-        Statistics {
-            count: 1,
-            min: 1,
-            max: 1,
-            sum: 1,
-            sum_of_squares: 1.0,
-        },
-    ))
+    Some((mark, Statistics { count: 1, min: 1, max: 1, sum: 1, sum_of_squares: 1.0 }))
 }

@@ -31,3 +31,8 @@ pub use foreign::stand_in_for_substrate;
 pub use lookup::{RealFunction, is_own_code, is_shadowed, next_definition};
 pub use messages::{warn, warn_job};
 pub use thread::{Team, Thread, Visit, unrecorded, with_thread, with_worker};
+
+/// Where the experiment directory was when this process last heard of it.
+pub fn experiment_directory() -> Option<std::path::PathBuf> {
+    job::known_directory()
+}

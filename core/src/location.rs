@@ -47,10 +47,7 @@ impl Gate {
     pub const STOP: u8 = 32;
 
     pub const fn new(state: u8) -> Self {
-        Self {
-            state: AtomicU8::new(state),
-            mail: AtomicU8::new(0),
-        }
+        Self { state: AtomicU8::new(state), mail: AtomicU8::new(0) }
     }
 
     pub fn post(&self, mail: u8) {
@@ -149,10 +146,7 @@ impl Location {
     }
 
     pub fn definition(&self) -> tactus_sdk::Location {
-        tactus_sdk::Location {
-            id: self.id,
-            name: self.role.name(),
-        }
+        tactus_sdk::Location { id: self.id, name: self.role.name() }
     }
 }
 
@@ -172,11 +166,7 @@ pub(crate) fn post_to_all(mail: u8) {
 /// A substrate kept the location's thread between these times, after its latest event.
 pub(crate) fn note_own_work(id: LocationId, began: u64, ended: u64) {
     if let Some(location) = with_id(id) {
-        location
-            .flushes
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push((began, ended));
+        location.flushes.lock().unwrap_or_else(PoisonError::into_inner).push((began, ended));
         location.gate.post(Gate::FLUSHED);
     }
 }
@@ -202,21 +192,14 @@ pub(crate) fn wait_for_events_under_way() -> bool {
 /// `just_read` is the location whose metrics are up to date. Others have those of their last event.
 pub(crate) fn snapshot(just_read: Option<LocationId>) -> Snapshot {
     let mut is_behind = false;
-    let present = Moment {
-        now: clock::now(),
-        seconds_per_tick: clock::seconds_per_tick(),
-    };
+    let present = Moment { now: clock::now(), seconds_per_tick: clock::seconds_per_tick() };
     let read = |location: &Location| {
-        let moment = location
-            .membership
-            .ended_at()
-            .map_or(present, |now| Moment { now, ..present });
+        let moment =
+            location.membership.ended_at().map_or(present, |now| Moment { now, ..present });
         let paths = tree::call_paths(location.root, moment);
         let is_running = Some(location.id) != just_read && location.membership.ended_at().is_none();
         is_behind |= is_running && location.meter.is_some() && paths.iter().any(|path| path.open);
-        let metrics = location
-            .meter
-            .map(|meter| meter.values(location.root, &paths, moment));
+        let metrics = location.meter.map(|meter| meter.values(location.root, &paths, moment));
         LocationSnapshot {
             location: location.definition(),
             paths,
@@ -224,8 +207,5 @@ pub(crate) fn snapshot(just_read: Option<LocationId>) -> Snapshot {
         }
     };
     let locations = all().map(read).collect();
-    Snapshot {
-        locations,
-        metrics: metrics::recorded_metrics(is_behind),
-    }
+    Snapshot { locations, metrics: metrics::recorded_metrics(is_behind) }
 }

@@ -37,11 +37,7 @@ extern "C" fn start() {
                 Box::new(tactus_compiler::Account),
             ],
             settings: &[tactus_profile::SETTINGS, tactus_trace::SETTINGS],
-            metrics: &[
-                tactus_papi::SOURCE,
-                tactus_rusage::SOURCE,
-                tactus_perf::SOURCE,
-            ],
+            metrics: &[tactus_papi::SOURCE, tactus_rusage::SOURCE, tactus_perf::SOURCE],
             may_join_job: tactus_mpi::is_loaded(),
         });
         tactus_pthread::start();
@@ -52,10 +48,9 @@ extern "C" fn start() {
 }
 
 fn warn_of_earlier_libraries() {
-    for (function, calls) in [
-        (c"PMPI_Finalize", "MPI calls"),
-        (c"GOMP_parallel", "GCC's parallel regions"),
-    ] {
+    for (function, calls) in
+        [(c"PMPI_Finalize", "MPI calls"), (c"GOMP_parallel", "GCC's parallel regions")]
+    {
         if tactus_core::is_shadowed(function) {
             tactus_core::warn_job(&format!(
                 "{calls} are not measured, because their library was loaded before Tactus; \

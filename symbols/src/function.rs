@@ -62,18 +62,9 @@ impl Function {
     }
 
     fn unnamed(module: Arc<Module>, address: usize) -> Self {
-        let range = module
-            .object
-            .unwind_bounds(address)
-            .unwrap_or(address..address + 1);
+        let range = module.object.unwind_bounds(address).unwrap_or(address..address + 1);
         let origin_address = module.file_address(range.start);
-        Self {
-            module,
-            range,
-            kind: FunctionKind::Whole,
-            origin_address,
-            origin_symbol: None,
-        }
+        Self { module, range, kind: FunctionKind::Whole, origin_address, origin_symbol: None }
     }
 
     /// The addresses in memory of this piece.
@@ -84,10 +75,7 @@ impl Function {
     /// The function that this is, or is a clone or part of.
     pub fn origin(&self) -> Origin {
         let binary = std::ptr::from_ref(self.module.binary).addr();
-        Origin {
-            binary,
-            address: self.origin_address,
-        }
+        Origin { binary, address: self.origin_address }
     }
 
     /// What the compiler made this piece for.
@@ -115,9 +103,8 @@ impl Function {
 
     /// The origin's names, file and lines. Reads debug information, and needs a normal stack.
     pub fn describe(&self) -> Description {
-        let mut mangled_name = self
-            .symbol()
-            .map_or_else(|| self.module.label(self.origin_address), str::to_owned);
+        let mut mangled_name =
+            self.symbol().map_or_else(|| self.module.label(self.origin_address), str::to_owned);
         let mut source = self.source().unwrap_or_default();
         if mangled_name == "main"
             && source.language == Language::Fortran
@@ -126,19 +113,8 @@ impl Function {
             (mangled_name, source) = (names::FORTRAN_PROGRAM.to_owned(), program);
         }
         let name = names::readable(&mangled_name, source.language, source.name.as_deref());
-        let Source {
-            file,
-            begin_line,
-            end_line,
-            ..
-        } = source;
-        Description {
-            name,
-            mangled_name,
-            file,
-            begin_line,
-            end_line,
-        }
+        let Source { file, begin_line, end_line, .. } = source;
+        Description { name, mangled_name, file, begin_line, end_line }
     }
 
     fn source(&self) -> Option<Source> {
@@ -146,10 +122,7 @@ impl Function {
         let symbols = binary.symbols();
         let origin = symbols.containing(self.origin_address)?;
         let pieces = family::members(symbols, origin).map(|piece| piece.address..piece.end());
-        let mut source = binary
-            .debug_info()
-            .source(origin.address, pieces)
-            .unwrap_or_default();
+        let mut source = binary.debug_info().source(origin.address, pieces).unwrap_or_default();
         if source.language == Language::Unknown {
             source.language = symbols.likely_language(origin);
         }
@@ -160,9 +133,7 @@ impl Function {
     fn inlined_program(&self) -> Option<Source> {
         let binary = self.module.readable_binary()?;
         let main = binary.symbols().containing(self.origin_address)?;
-        let program = binary
-            .debug_info()
-            .inlined_source(main.address..main.end())?;
+        let program = binary.debug_info().inlined_source(main.address..main.end())?;
         (program.language == Language::Fortran).then_some(program)
     }
 }

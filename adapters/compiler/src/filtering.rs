@@ -9,13 +9,7 @@ use tactus_formats::filter::{self, Filter, Subject, Verdict};
 use tactus_symbols::{Description, Function};
 
 /// The beginnings of other tools' symbols, which Score-P never records.
-const TOOLS: [&str; 5] = [
-    "POMP",
-    "Pomp",
-    "pomp",
-    "_ZN6Kokkos5Tools",
-    "_ZN6Kokkos9Profiling",
-];
+const TOOLS: [&str; 5] = ["POMP", "Pomp", "pomp", "_ZN6Kokkos5Tools", "_ZN6Kokkos9Profiling"];
 
 /// The rules of `SCOREP_FILTERING_FILE`. There are none if it cannot be used.
 pub fn filter() -> &'static Filter {
@@ -25,9 +19,7 @@ pub fn filter() -> &'static Filter {
             return Filter::default();
         }
         Filter::read(&path).unwrap_or_else(|error| {
-            warn_job(&format!(
-                "SCOREP_FILTERING_FILE: {error}; measuring without a filter"
-            ));
+            warn_job(&format!("SCOREP_FILTERING_FILE: {error}; measuring without a filter"));
             Filter::default()
         })
     });
@@ -57,14 +49,7 @@ fn try_rules(filter: &Filter, function: &Function) -> (Verdict, Option<Descripti
     if !filter.has_file_rules()
         && let Some((name, mangled_name)) = function.name_from_symbol().zip(function.symbol())
     {
-        return (
-            filter.verdict(Subject {
-                name: &name,
-                mangled_name,
-                file: None,
-            }),
-            None,
-        );
+        return (filter.verdict(Subject { name: &name, mangled_name, file: None }), None);
     }
     let description = function.describe();
     let file = Some(description.file.as_str()).filter(|file| !file.is_empty());
@@ -75,11 +60,8 @@ fn try_rules(filter: &Filter, function: &Function) -> (Verdict, Option<Descripti
             function.module().path().display()
         ));
     }
-    let subject = Subject {
-        name: &description.name,
-        mangled_name: &description.mangled_name,
-        file,
-    };
+    let subject =
+        Subject { name: &description.name, mangled_name: &description.mangled_name, file };
     (filter.verdict(subject), Some(description))
 }
 
@@ -89,12 +71,8 @@ fn on_large_stack<R>(work: impl FnOnce() -> R) -> R {
     // SAFETY: nothing lives on it between two uses.
     unsafe impl Send for Spare {}
     static SPARE: std::sync::Mutex<Option<Spare>> = std::sync::Mutex::new(None);
-    let mut spare = SPARE
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner);
-    *spare = spare
-        .take()
-        .or_else(|| DefaultStack::new(8 << 20).ok().map(Spare));
+    let mut spare = SPARE.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    *spare = spare.take().or_else(|| DefaultStack::new(8 << 20).ok().map(Spare));
     match &mut *spare {
         Some(Spare(stack)) => corosensei::on_stack(stack, work),
         None => work(),

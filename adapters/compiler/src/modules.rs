@@ -25,10 +25,7 @@ unsafe extern "C" fn tactus_module_loaded(module: &Module) {
         // SAFETY: the linker gave the bounds of the module's table, and none of its code runs yet.
         let patched = unsafe {
             let count = module.sleds_end.offset_from_unsigned(module.sleds);
-            xray::patch(
-                std::slice::from_raw_parts(module.sleds, count),
-                module.hooks,
-            )
+            xray::patch(std::slice::from_raw_parts(module.sleds, count), module.hooks)
         };
         if let Err(error) = patched {
             warn_job(&format!(

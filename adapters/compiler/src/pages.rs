@@ -19,12 +19,8 @@ pub(crate) unsafe fn while_writable(
     let runs = runs_of_pages(addresses, size);
     // The code stays executable throughout: threads are running it.
     let writable = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
-    let outcome = runs
-        .iter()
-        .try_for_each(|pages| protect(pages, writable))
-        .map(|()| write());
-    runs.iter()
-        .for_each(|pages| drop(protect(pages, libc::PROT_READ | libc::PROT_EXEC)));
+    let outcome = runs.iter().try_for_each(|pages| protect(pages, writable)).map(|()| write());
+    runs.iter().for_each(|pages| drop(protect(pages, libc::PROT_READ | libc::PROT_EXEC)));
     outcome
 }
 

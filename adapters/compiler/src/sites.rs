@@ -24,10 +24,7 @@ pub(crate) fn identify(address: usize) -> Site {
     );
     // SAFETY: core passes only addresses in a function that has called a hook.
     let pushed = unsafe { tactus_core::arch::pushed_before_hook(address) };
-    Site {
-        kind: kind.unwrap_or(SiteKind::Hidden),
-        pushed,
-    }
+    Site { kind: kind.unwrap_or(SiteKind::Hidden), pushed }
 }
 
 /// A function and its clones share one region. One that is filtered has none.

@@ -25,11 +25,7 @@ impl Entry {
 
     /// From version 2 on, addresses are relative to the entry.
     fn address(&self) -> usize {
-        let base = if self.version >= 2 {
-            std::ptr::from_ref(self) as usize
-        } else {
-            0
-        };
+        let base = if self.version >= 2 { std::ptr::from_ref(self) as usize } else { 0 };
         base.wrapping_add(self.sled)
     }
 

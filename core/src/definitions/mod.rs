@@ -48,11 +48,7 @@ pub fn define_with_standing(
     describe: impl FnOnce() -> Region + Send + 'static,
 ) -> RegionId {
     let description = LazyLock::<_, Describe>::new(Box::new(describe));
-    RegionId(REGIONS.push(Entry {
-        description,
-        standing,
-        switched_off_at: 0.into(),
-    }) as u32)
+    RegionId(REGIONS.push(Entry { description, standing, switched_off_at: 0.into() }) as u32)
 }
 
 /// Defines a region that stands for the measurement's own doing.
@@ -61,9 +57,7 @@ pub(crate) fn define_own(name: &'static str, paradigm: Paradigm, kind: RegionKin
 }
 
 pub(crate) fn standing(id: RegionId) -> Standing {
-    REGIONS
-        .get(id.0 as usize)
-        .map_or(Standing::Kept, |entry| entry.standing)
+    REGIONS.get(id.0 as usize).map_or(Standing::Kept, |entry| entry.standing)
 }
 
 #[inline]
@@ -89,15 +83,9 @@ pub(crate) fn region_count() -> u32 {
 }
 
 pub(crate) fn counters() -> Vec<Counter> {
-    (0..)
-        .map_while(|index| COUNTERS.get(index).cloned())
-        .collect()
+    (0..).map_while(|index| COUNTERS.get(index).cloned()).collect()
 }
 
 pub(crate) fn others() -> Definitions {
-    Definitions {
-        mpi: mpi::all(),
-        threads: threads::all(),
-        user: user::all(),
-    }
+    Definitions { mpi: mpi::all(), threads: threads::all(), user: user::all() }
 }

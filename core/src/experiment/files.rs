@@ -1,18 +1,51 @@
-//! The texts of the files that describe a run.
+//! The files that describe a run.
 
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use tactus_sdk::ManifestEntry;
-use tactus_sdk::settings::Declaration;
+use tactus_sdk::settings::{Declaration, Setting};
+
+use crate::settings;
+
+/// The files that the user gave, and the names and descriptions of their copies.
+const COPIES: [(Setting<PathBuf>, &str, &str); 2] = [
+    (settings::FILTERING_FILE, "scorep.filter", "A copy of the filter."),
+    (
+        settings::user::SELECTIVE_CONFIG_FILE,
+        "scorep.selective",
+        "A copy of the recorded regions' list.",
+    ),
+];
+
+/// Those that the directory has from the start.
+pub(super) fn first(
+    declarations: &[Declaration],
+    results: &[(String, Vec<ManifestEntry>)],
+) -> Vec<(&'static str, Vec<u8>)> {
+    let mut files = vec![("scorep.cfg", configuration(declarations).into_bytes())];
+    let mut list = String::new();
+    for (setting, name, description) in COPIES {
+        // A pipe has been emptied by its first reader.
+        let path = Some(setting.read()).filter(|path| path.is_file());
+        if let Some(contents) = path.and_then(|path| std::fs::read(path).ok()) {
+            files.push((name, contents));
+            let _ = writeln!(list, "- `{name}`: {description}");
+        }
+    }
+    files.push(("MANIFEST.md", manifest(declarations, &list, results).into_bytes()));
+    files
+}
 
 /// `scorep.cfg`: every setting's value, in shell syntax.
-pub(super) fn configuration(declarations: &[Declaration]) -> String {
+fn configuration(declarations: &[Declaration]) -> String {
     declarations.iter().map(|setting| format!("{}={}\n", setting.name, setting.read())).collect()
 }
 
 /// `MANIFEST.md`: what the directory holds, for people.
-pub(super) fn manifest(
+fn manifest(
     declarations: &[Declaration],
+    copies: &str,
     results: &[(String, Vec<ManifestEntry>)],
 ) -> String {
     let mut text = format!(
@@ -20,13 +53,17 @@ pub(super) fn manifest(
          Made by Tactus {}. `tactus report` on this directory says where the time went.\n\n\
          ## From the start of the run\n\n\
          - `MANIFEST.md`: This file.\n\
-         - `scorep.cfg`: The value of every setting.\n",
+         - `scorep.cfg`: The value of every setting.\n{copies}",
         env!("CARGO_PKG_VERSION")
     );
     for (substrate, files) in results {
         let _ = write!(text, "\n## From the {substrate} substrate, at the end\n\n");
         text.extend(files.iter().map(|it| format!("- `{}`: {}\n", it.file, it.description)));
     }
+    text.push_str(
+        "\n## From the governor, if it switches functions off\n\n\
+         - `governor.filter`: A filter that leaves them out from the start.\n",
+    );
     text.push_str("\n## Variables that were set\n\n");
     let set = declarations.iter().filter(|setting| std::env::var_os(setting.name).is_some());
     let list: String = set.map(|setting| format!("    {}\n", setting.name)).collect();

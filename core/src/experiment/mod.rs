@@ -20,8 +20,8 @@ pub(crate) struct Experiment {
     requested: Option<PathBuf>,
     may_replace: bool,
     verbose: bool,
-    /// The names and texts of the files that it has from the start.
-    first_files: [(&'static str, String); 2],
+    /// The names and contents of the files that it has from the start.
+    first_files: Vec<(&'static str, Vec<u8>)>,
     stage: Stage,
 }
 
@@ -46,10 +46,7 @@ impl Experiment {
             working_directory,
             may_replace: settings::OVERWRITE_EXPERIMENT_DIRECTORY.read(),
             verbose: settings::VERBOSE.read(),
-            first_files: [
-                ("scorep.cfg", files::configuration(declarations)),
-                ("MANIFEST.md", files::manifest(declarations, results)),
-            ],
+            first_files: files::first(declarations, results),
             stage: if is_wanted { Stage::Planned } else { Stage::Absent },
         }
     }

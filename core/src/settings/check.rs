@@ -99,8 +99,9 @@ mod tests {
     use crate::settings::with_own;
 
     fn check(environment: &[(&str, &str)]) -> Vec<String> {
+        let tracing = tactus_sdk::settings::Setting::bool("SCOREP_ENABLE_TRACING", "false");
         problems(
-            &with_own(&[], &[]),
+            &with_own(&[&[tracing.declaration]], &[]),
             environment.iter().map(|&(name, value)| (name.into(), value.into())),
         )
     }
@@ -113,19 +114,16 @@ mod tests {
 
     #[test]
     fn switching_off_what_we_lack_is_no_mistake() {
-        assert_eq!(
-            check(&[("SCOREP_TOPOLOGY_MPI", "false"), ("SCOREP_CUDA_ENABLE", "None")]),
-            [""; 0]
-        );
+        assert_eq!(check(&[("SCOREP_IO_POSIX", "false"), ("SCOREP_CUDA_ENABLE", "None")]), [""; 0]);
     }
 
     #[test]
     fn a_bad_value_names_the_one_that_is_used() {
         assert_eq!(
-            check(&[("SCOREP_FORCE_CFG_FILES", "y"), ("SCOREP_TOTAL_MEMORY", "1.5G")]),
+            check(&[("SCOREP_FORCE_CFG_FILES", "y"), ("SCOREP_PAGE_SIZE", "1.5G")]),
             [
                 "SCOREP_FORCE_CFG_FILES: 'y' is not true or false; using false",
-                "SCOREP_TOTAL_MEMORY: '1.5G' is not a size such as 512K or 2G; using 16000K",
+                "SCOREP_PAGE_SIZE: '1.5G' is not a size such as 512K or 2G; using 8K",
             ]
         );
     }

@@ -15,10 +15,8 @@ use tactus_sdk::settings::{Choice, Declaration, Setting};
 pub(crate) use check::problems;
 pub use mpi::MPI_ENABLE_GROUPS;
 
-pub(crate) const VERBOSE: Setting<bool> = Setting::bool("SCOREP_VERBOSE", "false").help(
-    "Name the experiment directory on standard error, at the start and at the end",
-    "",
-);
+pub(crate) const VERBOSE: Setting<bool> = Setting::bool("SCOREP_VERBOSE", "false")
+    .help("Name the experiment directory on standard error, at the start and at the end", "");
 
 pub(crate) const EXPERIMENT_DIRECTORY: Setting<PathBuf> = Setting::path("SCOREP_EXPERIMENT_DIRECTORY").help(
     "Where the results go",
@@ -32,10 +30,7 @@ pub(crate) const OVERWRITE_EXPERIMENT_DIRECTORY: Setting<bool> =
     );
 
 pub(crate) const FORCE_CFG_FILES: Setting<bool> = Setting::bool("SCOREP_FORCE_CFG_FILES", "true")
-    .help(
-        "Make the experiment directory even if no result will be written",
-        "",
-    );
+    .help("Make the experiment directory even if no result will be written", "");
 
 pub(crate) const MACHINE_NAME: Setting<String> =
     Setting::text("SCOREP_MACHINE_NAME", "Linux").help("The name of the system tree's root", "");
@@ -44,14 +39,8 @@ pub(crate) const EXECUTABLE: Setting<PathBuf> = Setting::path("SCOREP_EXECUTABLE
     .help("The program's path, for systems that do not tell it", "");
 
 const TIMERS: &[Choice] = &[
-    Choice::new(
-        "tsc",
-        "The processor's counter if its rate is constant, else clock_gettime",
-    ),
-    Choice::new(
-        "clock_gettime",
-        "CLOCK_MONOTONIC_RAW, which makes a visit several times dearer",
-    ),
+    Choice::new("tsc", "The processor's counter if its rate is constant, else clock_gettime"),
+    Choice::new("clock_gettime", "CLOCK_MONOTONIC_RAW, which makes a visit several times dearer"),
     Choice::alias("gettimeofday", &["clock_gettime"]),
 ];
 
@@ -71,10 +60,8 @@ pub const OVERHEAD_BUDGET: Setting<String> = Setting::text("TACTUS_OVERHEAD_BUDG
 );
 
 /// The user's filter.
-pub const FILTERING_FILE: Setting<PathBuf> = Setting::path("SCOREP_FILTERING_FILE").help(
-    "Rules for which functions and user regions are recorded",
-    "",
-);
+pub const FILTERING_FILE: Setting<PathBuf> = Setting::path("SCOREP_FILTERING_FILE")
+    .help("Rules for which functions and user regions are recorded", "");
 
 pub(crate) const METRIC_PLUGINS: Setting<String> = Setting::text("SCOREP_METRIC_PLUGINS", "").help(
     "The metric plugins to load",
@@ -82,10 +69,8 @@ pub(crate) const METRIC_PLUGINS: Setting<String> = Setting::text("SCOREP_METRIC_
 );
 
 pub(crate) const METRIC_PLUGINS_SEP: Setting<String> =
-    Setting::text("SCOREP_METRIC_PLUGINS_SEP", ",").help(
-        "The characters at which that list, and each plugin's own, is split",
-        "",
-    );
+    Setting::text("SCOREP_METRIC_PLUGINS_SEP", ",")
+        .help("The characters at which that list, and each plugin's own, is split", "");
 
 pub(crate) const SUBSTRATE_PLUGINS: Setting<String> = Setting::text("SCOREP_SUBSTRATE_PLUGINS", "")
     .help(
@@ -123,9 +108,7 @@ pub fn with_own(of_substrates: &[&[Declaration]], metrics: &[BuiltIn]) -> Vec<De
     ]
     .concat()
     .concat();
-    let of_metrics = metrics
-        .iter()
-        .flat_map(|it| [it.per_thread, it.per_process, it.separators]);
+    let of_metrics = metrics.iter().flat_map(|it| [it.per_thread, it.per_process, it.separators]);
     all.extend(of_metrics.map(|setting| setting.declaration));
     all.sort_by_key(|setting| setting.support as u8);
     all

@@ -101,11 +101,7 @@ fn with_location<R>(pointer: *const (), record: impl FnOnce(&mut Thread) -> R) -
 #[inline(always)]
 pub(crate) unsafe fn observe_hook<const IS_ENTRY: bool>() {
     // SAFETY: as the caller says. A hook gets that far only with a location.
-    unsafe {
-        while_busy(&*thread_pointer().cast(), |thread| {
-            thread.observe_hook::<IS_ENTRY>()
-        })
-    };
+    unsafe { while_busy(&*thread_pointer().cast(), |thread| thread.observe_hook::<IS_ENTRY>()) };
 }
 
 /// After a panic the gate stays busy, which ends this thread's record.
@@ -120,10 +116,7 @@ unsafe fn while_busy<R>(
     let _no_cancellation = HeldOff::if_expected();
     // SAFETY: as the caller says. `move_into` took the pointer to `errno` on this thread.
     let (result, idle) = measurement::catch_panic(move || unsafe {
-        let mut thread = Thread {
-            location,
-            state: &mut *location.state.get(),
-        };
+        let mut thread = Thread { location, state: &mut *location.state.get() };
         let (errno, programs_errno) = (thread.state.errno, *thread.state.errno);
         let result = record(&mut thread);
         *errno = programs_errno;
@@ -151,10 +144,7 @@ impl Thread<'_> {
             (Gate::CODE_UNLOADED, Self::forget_sites),
             (Gate::RECORDING, Self::follow_recording),
         ];
-        readers
-            .iter()
-            .filter(|(kind, _)| mail & kind != 0)
-            .for_each(|(_, read)| read(self));
+        readers.iter().filter(|(kind, _)| mail & kind != 0).for_each(|(_, read)| read(self));
         true
     }
 }
@@ -168,9 +158,7 @@ pub(crate) fn attach_main(rules: Rules) {
 }
 
 pub(super) fn is_anything_heard() -> bool {
-    RULES
-        .get()
-        .is_some_and(|rules| rules.subscribed != tactus_sdk::EventSet::NONE)
+    RULES.get().is_some_and(|rules| rules.subscribed != tactus_sdk::EventSet::NONE)
 }
 
 /// Records nothing more on the calling thread.
@@ -210,9 +198,7 @@ fn create(role: Role, rules: Rules) -> &'static Location {
         Role::Main => {}
         Role::Worker(numbers) => state.teams.numbers.clone_from(numbers),
         Role::Other(_) => {
-            state.base = state
-                .branches
-                .child(root, rules.threads, Presence::Inherited);
+            state.base = state.branches.child(root, rules.threads, Presence::Inherited);
             state.current = state.base;
         }
     }
@@ -223,10 +209,7 @@ fn create(role: Role, rules: Rules) -> &'static Location {
 
 fn move_into(location: &'static Location) {
     // SAFETY: the calling thread has the location, and no hook can reach it yet.
-    let mut thread = Thread {
-        location,
-        state: unsafe { &mut *location.state.get() },
-    };
+    let mut thread = Thread { location, state: unsafe { &mut *location.state.get() } };
     // SAFETY: it only takes the address of the calling thread's `errno`.
     thread.state.errno = unsafe { libc::__errno_location() };
     location.gate.state.store(Gate::BUSY, Relaxed);
@@ -245,11 +228,7 @@ fn vacate_at_thread_exit(location: &'static Location) {
         let left = with_attached_thread(|thread| {
             thread.end_pause(clock::now());
             thread.exit_all();
-            thread
-                .state
-                .last_event
-                .take()
-                .inspect(|&event| thread.announce(event));
+            thread.state.last_event.take().inspect(|&event| thread.announce(event));
             thread.end_reading();
             thread.location
         });

@@ -172,11 +172,7 @@ impl Thread<'_> {
                 _ => self.pass_on_steps(),
             }
         }
-        let metrics = self
-            .state
-            .readings
-            .as_ref()
-            .map_or(&[][..], Readings::strict_values);
+        let metrics = self.state.readings.as_ref().map_or(&[][..], Readings::strict_values);
         bus::publish(self.location.id, time, &event, metrics);
     }
 }

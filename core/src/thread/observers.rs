@@ -51,12 +51,7 @@ impl Thread<'_> {
 
     #[inline(always)]
     pub(super) fn read_metrics_at_entry(&mut self, now: u64, node: Option<&Node>) {
-        if let Some(readings) = self
-            .state
-            .readings
-            .as_mut()
-            .filter(|_| metrics::are_running())
-        {
+        if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
             readings.read(now, self.state.current);
             node.inspect(|node| readings.begin(node));
         }
@@ -64,12 +59,7 @@ impl Thread<'_> {
 
     #[inline(always)]
     pub(super) fn read_metrics_at_exit(&mut self, time: u64, node: Option<&Node>) {
-        if let Some(readings) = self
-            .state
-            .readings
-            .as_mut()
-            .filter(|_| metrics::are_running())
-        {
+        if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
             // What a worker's counters did while it slept belongs to no visit.
             if self.state.is_catching_up {
                 readings.skip(time, self.state.current);
@@ -82,12 +72,7 @@ impl Thread<'_> {
 
     /// The calling thread has just got its location.
     pub(super) fn begin_reading(&mut self, is_main: bool) {
-        if let Some(readings) = self
-            .state
-            .readings
-            .as_mut()
-            .filter(|_| metrics::are_running())
-        {
+        if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
             readings.open(is_main);
             if is_main {
                 readings.read(crate::clock::now(), self.state.current);
@@ -98,12 +83,7 @@ impl Thread<'_> {
 
     /// Brings the open visits' metrics up to date for a snapshot. Returns whose they are.
     pub(crate) fn read_now(&mut self) -> LocationId {
-        if let Some(readings) = self
-            .state
-            .readings
-            .as_mut()
-            .filter(|_| metrics::are_running())
-        {
+        if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
             readings.read(crate::clock::now(), self.state.current);
             readings.show();
         }
@@ -113,11 +93,7 @@ impl Thread<'_> {
     /// The calling thread, or the whole program, ends.
     pub(crate) fn end_reading(&mut self) -> LocationId {
         let location = self.read_now();
-        self.state
-            .readings
-            .iter_mut()
-            .filter(|_| metrics::are_running())
-            .for_each(Readings::close);
+        self.state.readings.iter_mut().filter(|_| metrics::are_running()).for_each(Readings::close);
         location
     }
 }

@@ -42,19 +42,12 @@ impl Thread<'_> {
         let flushes = self.location.flushes.lock();
         let flushes = std::mem::take(&mut *flushes.unwrap_or_else(PoisonError::into_inner));
         for (began, ended) in flushes {
-            self.add_visit(
-                *FLUSH,
-                began.max(self.state.current.entered.load(Relaxed)),
-                ended,
-            );
+            self.add_visit(*FLUSH, began.max(self.state.current.entered.load(Relaxed)), ended);
         }
     }
 
     fn add_visit(&mut self, region: RegionId, began: u64, ended: u64) {
-        let node = self
-            .state
-            .branches
-            .child(self.state.current, region, Presence::Visited);
+        let node = self.state.branches.child(self.state.current, region, Presence::Visited);
         node.open(began, 0);
         node.close(ended.max(began));
     }

@@ -31,17 +31,8 @@ pub(super) struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
-        let timings = [(); 2].map(|()| Timings {
-            latest: [0; 9],
-            count: 0,
-            wanted: 9,
-        });
-        Self {
-            period: FIRST_PERIOD,
-            spent: 0,
-            timings,
-            folded: FxHashMap::default(),
-        }
+        let timings = [(); 2].map(|()| Timings { latest: [0; 9], count: 0, wanted: 9 });
+        Self { period: FIRST_PERIOD, spent: 0, timings, folded: FxHashMap::default() }
     }
 }
 
@@ -80,11 +71,7 @@ impl Thread<'_> {
         if self.state.until_patch >= 0 {
             return false;
         }
-        let period = if self.is_paused() {
-            PAUSED_PERIOD
-        } else {
-            IDLE_PERIOD
-        };
+        let period = if self.is_paused() { PAUSED_PERIOD } else { IDLE_PERIOD };
         self.location.effort.add_idle_calls(period as u64);
         // A fixed period could end at the same site of a loop every time.
         self.state.until_patch = period + (clock::now() >> 4) as i32 % 64;
@@ -106,13 +93,8 @@ impl Thread<'_> {
         timings.count += 1;
         timings.wanted -= 1;
         if timings.wanted == 0 {
-            self.state
-                .readings
-                .iter_mut()
-                .for_each(|readings| readings.time_next_read());
-            self.location
-                .effort
-                .set_observers_cost(self.observers_cost());
+            self.state.readings.iter_mut().for_each(|readings| readings.time_next_read());
+            self.location.effort.set_observers_cost(self.observers_cost());
         }
     }
 
@@ -138,18 +120,12 @@ impl Thread<'_> {
         let longest = (LONGEST_PERIOD * bare / visit_cost).max(FIRST_PERIOD as u64);
         pace.period = (pace.period * 2).min(longest as i32);
         self.state.until_review = pace.period;
-        pace.timings
-            .iter_mut()
-            .for_each(|timings| timings.wanted = timings.wanted.max(2));
+        pace.timings.iter_mut().for_each(|timings| timings.wanted = timings.wanted.max(2));
         if !pace.folded.is_empty() {
             governor::add_folded(self.location, pace.folded.drain());
         }
         if let Some(adapter) = hooks::adapter() {
-            (adapter.review)(Spending {
-                visit_cost,
-                since_last,
-                by_thread: pace.spent,
-            });
+            (adapter.review)(Spending { visit_cost, since_last, by_thread: pace.spent });
         }
         self.read_mail();
     }

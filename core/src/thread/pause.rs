@@ -33,11 +33,7 @@ impl Thread<'_> {
 
     /// As [`is_heard`](Self::is_heard), but the same during a pause.
     pub fn is_subscribed(&self, kind: EventKind) -> bool {
-        let rules = self
-            .state
-            .pause
-            .as_ref()
-            .map_or(&self.state.rules, |pause| &pause.rules);
+        let rules = self.state.pause.as_ref().map_or(&self.state.rules, |pause| &pause.rules);
         rules.subscribed.contains(kind)
     }
 
@@ -53,25 +49,15 @@ impl Thread<'_> {
     pub(super) fn begin_pause(&mut self, time: u64) {
         let is_shown = !matches!(self.location.role, Role::Worker(_));
         let shown_as = is_shown.then(|| {
-            let node = self
-                .state
-                .branches
-                .child(self.state.current, *PAUSE, Presence::Visited);
+            let node = self.state.branches.child(self.state.current, *PAUSE, Presence::Visited);
             node.open(time, 0);
             self.read_metrics_at_entry(time, Some(node));
             self.publish(time, Event::RecordingOff(node.region));
             node
         });
         let state = &mut *self.state;
-        state.pause = Some(Pause {
-            rules: state.rules,
-            shown_as,
-        });
-        state.rules = Rules {
-            max_depth: 0,
-            subscribed: EventSet::NONE,
-            ..state.rules
-        };
+        state.pause = Some(Pause { rules: state.rules, shown_as });
+        state.rules = Rules { max_depth: 0, subscribed: EventSet::NONE, ..state.rules };
         state.has_loose_ends = true;
         state.idle_gate |= Gate::PAUSED;
         state.until_patch = pace::PAUSED_PERIOD;

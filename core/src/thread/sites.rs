@@ -47,10 +47,7 @@ impl Thread<'_> {
         let site = self.state.sites.get(&address).copied();
         let site = site.unwrap_or_else(|| self.identify(address));
         match site.kind.region().and_then(switched_off_at) {
-            Some(_) => Site {
-                kind: SiteKind::Hidden,
-                ..site
-            },
+            Some(_) => Site { kind: SiteKind::Hidden, ..site },
             None => site,
         }
     }
@@ -59,10 +56,7 @@ impl Thread<'_> {
     fn identify(&mut self, address: usize) -> Site {
         let site = match hooks::adapter() {
             Some(adapter) => self.own_work(|| (adapter.identify)(address)),
-            None => Site {
-                kind: SiteKind::Hidden,
-                pushed: 0,
-            },
+            None => Site { kind: SiteKind::Hidden, pushed: 0 },
         };
         self.state.sites.insert(address, site);
         site
@@ -110,9 +104,7 @@ impl Thread<'_> {
         };
         let _ends_by_its_stack_pointer = self.open(region, stack_pointer);
         if !may_be_skipped && self.state.folded.is_empty() && !self.is_paused() {
-            self.state
-                .shortcuts
-                .add(from, address, site.pushed, Some(self.state.current));
+            self.state.shortcuts.add(from, address, site.pushed, Some(self.state.current));
         }
     }
 
@@ -148,10 +140,7 @@ impl Thread<'_> {
     #[inline]
     pub fn enter_function(&mut self, function: usize, stack_pointer: usize) {
         if self.is_paused() || self.site(function).kind == SiteKind::Hidden {
-            return self
-                .location
-                .effort
-                .add_idle_calls(pace::IDLE_CALLS_PER_BODY_HOOKS);
+            return self.location.effort.add_idle_calls(pace::IDLE_CALLS_PER_BODY_HOOKS);
         }
         self.count_visit();
         if let Some(region) = self.site(function).kind.region() {

@@ -27,26 +27,11 @@ pub(crate) struct Steps {
 
 impl Steps {
     pub fn new(are_taken: bool) -> Self {
-        let blank = Step {
-            time: 0,
-            region: RegionId(0),
-            is_exit: 0,
-        };
-        let first = if are_taken {
-            vec![blank; BATCH].leak().as_mut_ptr()
-        } else {
-            ptr::null_mut()
-        };
-        let last = if are_taken {
-            first.wrapping_add(BATCH - 1)
-        } else {
-            first
-        };
-        Self {
-            next: first.into(),
-            last,
-            first,
-        }
+        let blank = Step { time: 0, region: RegionId(0), is_exit: 0 };
+        let first =
+            if are_taken { vec![blank; BATCH].leak().as_mut_ptr() } else { ptr::null_mut() };
+        let last = if are_taken { first.wrapping_add(BATCH - 1) } else { first };
+        Self { next: first.into(), last, first }
     }
 
     /// They stay as they are until the location's thread empties the batch.
@@ -68,13 +53,7 @@ impl Thread<'_> {
         let steps = &self.location.steps;
         let next = steps.next.load(Relaxed);
         // SAFETY: `next` is never left beyond `last`.
-        unsafe {
-            next.write(Step {
-                time,
-                region,
-                is_exit: is_exit.into(),
-            })
-        };
+        unsafe { next.write(Step { time, region, is_exit: is_exit.into() }) };
         if next != steps.last {
             steps.next.store(next.wrapping_add(1), Release);
         } else if is_running() {

@@ -26,10 +26,7 @@ impl Thread<'_> {
         let state = &mut *self.state;
         let folded = state.folded.iter().position(|visit| is_off(visit.region));
         let mut outermost = folded.map(|position| state.current.depth + position as u32);
-        let own = state
-            .current
-            .and_callers()
-            .take_while(|&node| !std::ptr::eq(node, state.base));
+        let own = state.current.and_callers().take_while(|&node| !std::ptr::eq(node, state.base));
         for node in own {
             if is_off(node.region) {
                 outermost = Some(node.depth);
@@ -47,11 +44,7 @@ impl Thread<'_> {
     /// A visit has just ended.
     pub(super) fn close_switched_off(&mut self, time: u64) {
         while self.innermost_switched_off_at().is_some() && self.close_one(time) {}
-        if self
-            .state
-            .switched_off_depth
-            .is_some_and(|outermost| self.depth() < outermost)
-        {
+        if self.state.switched_off_depth.is_some_and(|outermost| self.depth() < outermost) {
             self.state.switched_off_depth = None;
             self.state.has_loose_ends = false;
         }

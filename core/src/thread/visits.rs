@@ -39,11 +39,7 @@ impl State {
         let is_recursive = callers.any(|caller| caller.region == visit.region);
         let (visits, ticks) = self.pace.folded.entry(visit.region).or_default();
         *visits += 1;
-        *ticks += if is_recursive {
-            0
-        } else {
-            time.saturating_sub(visit.entered)
-        };
+        *ticks += if is_recursive { 0 } else { time.saturating_sub(visit.entered) };
         visit.region
     }
 }
@@ -77,10 +73,8 @@ impl Thread<'_> {
         let stack_pointer = self.stack_pointer().wrapping_sub(1) | 1;
         let state = &mut *self.state;
         if state.current.depth < state.rules.max_depth {
-            let (node, now) = (
-                state.branches.child(state.current, region, Presence::Split),
-                clock::now(),
-            );
+            let (node, now) =
+                (state.branches.child(state.current, region, Presence::Split), clock::now());
             node.open(now, stack_pointer);
             state.current = node;
             self.read_metrics_at_entry(now, Some(node));
@@ -102,12 +96,7 @@ impl Thread<'_> {
     pub fn exit_region(&mut self, region: RegionId) {
         let folded = self.state.folded.iter().rev().map(|visit| visit.region);
         let collapse_node = usize::from(!self.state.folded.is_empty());
-        let nodes = self
-            .state
-            .current
-            .and_callers()
-            .skip(collapse_node)
-            .map(|node| node.region);
+        let nodes = self.state.current.and_callers().skip(collapse_node).map(|node| node.region);
         if let Some(inner) = folded.chain(nodes).position(|open| open == region) {
             self.exit(Visit(self.depth() - 1 - inner as u32));
         }
@@ -155,10 +144,7 @@ impl Thread<'_> {
 
     #[inline]
     pub(super) fn innermost_region(&self) -> RegionId {
-        self.state
-            .folded
-            .last()
-            .map_or(self.state.current.region, |visit| visit.region)
+        self.state.folded.last().map_or(self.state.current.region, |visit| visit.region)
     }
 
     #[inline]
@@ -175,9 +161,7 @@ impl Thread<'_> {
         if state.current.depth >= state.rules.max_depth {
             return self.open_folded(region, stack_pointer);
         }
-        let node = state
-            .branches
-            .child(state.current, region, Presence::Visited);
+        let node = state.branches.child(state.current, region, Presence::Visited);
         self.open_node(node, stack_pointer)
     }
 
@@ -204,17 +188,11 @@ impl Thread<'_> {
         let is_first = state.folded.is_empty();
         if is_first {
             state.current =
-                state
-                    .branches
-                    .child(state.current, state.rules.collapse, Presence::Visited);
+                state.branches.child(state.current, state.rules.collapse, Presence::Visited);
             // The lowest stack pointer keeps the hooks from handling anything by themselves.
             state.current.open(now, 0);
         }
-        state.folded.push(Folded {
-            region,
-            stack_pointer,
-            entered: now,
-        });
+        state.folded.push(Folded { region, stack_pointer, entered: now });
         self.location.has_folded.store(true, Relaxed);
         if state.is_observed {
             self.observe_entry(now, region, is_first.then_some(self.state.current));

@@ -36,10 +36,7 @@ pub(crate) struct Branches {
 
 impl Branches {
     pub fn new(root: &'static Node) -> Self {
-        Self {
-            children: FxHashMap::default(),
-            newest: root,
-        }
+        Self { children: FxHashMap::default(), newest: root }
     }
 
     /// Finds the child, or adds it.
@@ -64,8 +61,7 @@ impl Branches {
         presence: Presence,
     ) -> &'static Node {
         self.newest = self.newest.append(parent, region, presence);
-        self.children
-            .insert((parent.address(), region, presence), self.newest);
+        self.children.insert((parent.address(), region, presence), self.newest);
         self.newest
     }
 }

@@ -84,8 +84,7 @@ impl Node {
         region: RegionId,
         presence: Presence,
     ) -> &'static Self {
-        self.next
-            .get_or_init(|| Self::new(Some(parent), region, presence, self.index + 1))
+        self.next.get_or_init(|| Self::new(Some(parent), region, presence, self.index + 1))
     }
 
     /// This node and all that were created after it.
@@ -111,10 +110,7 @@ impl Node {
         }
         let entered = self.entered.load(Relaxed);
         let end = now.max(entered);
-        (
-            time.wrapping_add_unsigned(end),
-            Some((end - entered) as i64),
-        )
+        (time.wrapping_add_unsigned(end), Some((end - entered) as i64))
     }
 
     #[inline(always)]
@@ -122,14 +118,12 @@ impl Node {
         self.stack_pointer.store(stack_pointer, Relaxed);
         self.visits.store(self.visits.load(Relaxed) + 1, Relaxed);
         self.entered.store(now, Relaxed);
-        self.time
-            .store(self.time.load(Relaxed).wrapping_sub_unsigned(now), Relaxed);
+        self.time.store(self.time.load(Relaxed).wrapping_sub_unsigned(now), Relaxed);
     }
 
     #[inline(always)]
     pub fn close(&self, now: u64) {
-        self.time
-            .store(self.time.load(Relaxed).wrapping_add_unsigned(now), Relaxed);
+        self.time.store(self.time.load(Relaxed).wrapping_add_unsigned(now), Relaxed);
         let duration = now.wrapping_sub(self.entered.load(Relaxed)) as i64;
         if duration < self.shortest.load(Relaxed) {
             self.shortest.store(duration, Relaxed);

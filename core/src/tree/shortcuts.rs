@@ -76,12 +76,7 @@ impl Shortcuts {
         to: Option<&'static Node>,
     ) {
         let to = to.map_or(0, Node::address);
-        self.insert(Shortcut {
-            site,
-            from: from.address(),
-            to,
-            pushed,
-        });
+        self.insert(Shortcut { site, from: from.address(), to, pushed });
     }
 
     fn insert(&mut self, shortcut: Shortcut) {
@@ -101,10 +96,7 @@ impl Shortcuts {
     #[cold]
     fn grow(&mut self) {
         let old = std::mem::replace(self, Self::with_capacity(self.capacity() * 2));
-        old.storage
-            .into_iter()
-            .filter(|slot| slot.site != 0)
-            .for_each(|slot| self.insert(slot));
+        old.storage.into_iter().filter(|slot| slot.site != 0).for_each(|slot| self.insert(slot));
     }
 }
 

@@ -16,10 +16,8 @@ pub(crate) struct Moment {
 }
 
 pub(crate) fn call_paths(root: &'static Node, moment: Moment) -> Vec<CallPath> {
-    let (mut paths, presences): (Vec<_>, Vec<_>) = root
-        .and_later()
-        .map(|node| (read(node, moment), node.presence))
-        .unzip();
+    let (mut paths, presences): (Vec<_>, Vec<_>) =
+        root.and_later().map(|node| (read(node, moment), node.presence)).unzip();
     // Inherited nodes have the time of their children. So has a caller at least, although it may
     // have been read a visit earlier than they were.
     let mut of_children = vec![0.0; paths.len()];
@@ -35,10 +33,7 @@ pub(crate) fn call_paths(root: &'static Node, moment: Moment) -> Vec<CallPath> {
 fn read(node: &Node, moment: Moment) -> CallPath {
     let (time, of_open_visit) = node.ticks_until(moment.now);
     let open = of_open_visit.is_some();
-    let shortest = node
-        .shortest
-        .load(Relaxed)
-        .min(of_open_visit.unwrap_or(i64::MAX));
+    let shortest = node.shortest.load(Relaxed).min(of_open_visit.unwrap_or(i64::MAX));
     let longest = node.longest.load(Relaxed).max(of_open_visit.unwrap_or(0));
     let seconds = |ticks: i64| ticks.max(0) as f64 * moment.seconds_per_tick;
     CallPath {

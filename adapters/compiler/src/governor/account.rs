@@ -43,10 +43,9 @@ impl Substrate for Account {
 
     fn write(&self, host: &dyn Host) -> Result<(), Failure> {
         let absorb = |own: &mut Vec<u8>, other: &[u8]| {
-            if let (Ok(mut all), Ok(more)) = (
-                postcard::from_bytes::<Outcome>(own),
-                postcard::from_bytes(other),
-            ) {
+            if let (Ok(mut all), Ok(more)) =
+                (postcard::from_bytes::<Outcome>(own), postcard::from_bytes(other))
+            {
                 all.absorb(more);
                 *own = postcard::to_allocvec(&all).unwrap_or_default();
             }
@@ -59,9 +58,7 @@ impl Substrate for Account {
         if outcome.gone.is_empty() && !outcome.is_still_over {
             return Ok(());
         }
-        let directory = host
-            .experiment_directory()
-            .filter(|_| !outcome.gone.is_empty());
+        let directory = host.experiment_directory().filter(|_| !outcome.gone.is_empty());
         let written = directory.map(|directory| outcome.write_filter(&directory.join(FILE)));
         host.warn(&outcome.line(matches!(written, Some(Ok(())))));
         Ok(written
@@ -81,20 +78,13 @@ impl Outcome {
             (memory.gone.clone(), memory.in_vain > 0)
         };
         let seconds_per_tick = governor::seconds_per_tick();
-        let seconds = (
-            governor::overhead(),
-            governor::elapsed() as f64 * seconds_per_tick,
-        );
+        let seconds = (governor::overhead(), governor::elapsed() as f64 * seconds_per_tick);
         let allowed = 2 * budget.of((seconds.1 / seconds_per_tick) as u64);
         let limit = allowed + 20 * ALLOWANCE * governor::bare_cost();
         let is_still_over = is_stuck
             && SPENT.load(std::sync::atomic::Ordering::Relaxed) > limit
             && seconds.0 > limit as f64 * seconds_per_tick;
-        let mut outcome = Self {
-            seconds,
-            is_still_over,
-            ..Self::default()
-        };
+        let mut outcome = Self { seconds, is_still_over, ..Self::default() };
         if is_still_over || gone.iter().any(|function| function.is_due_to_observers) {
             outcome.observers.extend(governor::observers());
         }
@@ -103,11 +93,8 @@ impl Outcome {
                 continue;
             };
             let seconds = gone.usage.ticks as f64 * seconds_per_tick;
-            let function = Function {
-                name: region.name.clone(),
-                visits: gone.usage.visits,
-                seconds,
-            };
+            let function =
+                Function { name: region.name.clone(), visits: gone.usage.visits, seconds };
             outcome.add(region.mangled_name.clone(), function);
         }
         outcome
@@ -146,10 +133,7 @@ impl Outcome {
         }
         if !self.observers.is_empty() {
             let observers: Vec<_> = self.observers.iter().map(String::as_str).collect();
-            line += &format!(
-                "; visits were dearer because of {}",
-                observers.join(" and ")
-            );
+            line += &format!("; visits were dearer because of {}", observers.join(" and "));
         }
         let (overhead, run) = self.seconds;
         let percent = 100.0 * overhead / (run - overhead).max(run / 100.0);
@@ -164,19 +148,10 @@ impl Outcome {
     }
 
     fn write_filter(&self, path: &Path) -> std::io::Result<()> {
-        let entry = |(
-            mangled_name,
-            Function {
-                name,
-                visits,
-                seconds,
-            },
-        ): (&String, &Function)| {
+        let entry = |(mangled_name, Function { name, visits, seconds }): (&String, &Function)| {
             let mean = seconds * 1e9 / *visits as f64;
             Exclusion {
-                comments: vec![format!(
-                    "{name}: {visits} visits of {mean:.0} ns until then"
-                )],
+                comments: vec![format!("{name}: {visits} visits of {mean:.0} ns until then")],
                 name: name.clone(),
                 mangled_name: mangled_name.clone(),
             }

@@ -14,15 +14,10 @@ impl Budget {
     /// `off` is no budget. The error says what is wrong.
     pub fn parse(text: &str) -> Result<Option<Self>, &'static str> {
         let text = text.trim();
-        if ["off", "false", "no", "none"]
-            .iter()
-            .any(|word| text.eq_ignore_ascii_case(word))
-        {
+        if ["off", "false", "no", "none"].iter().any(|word| text.eq_ignore_ascii_case(word)) {
             return Ok(None);
         }
-        let percent = text
-            .strip_suffix('%')
-            .and_then(|it| it.trim_end().parse::<f64>().ok());
+        let percent = text.strip_suffix('%').and_then(|it| it.trim_end().parse::<f64>().ok());
         match percent {
             Some(percent) if (0.001..=100.0).contains(&percent) => {
                 Ok(Some(Self((percent * (WHOLE / 100) as f64).round() as u64)))

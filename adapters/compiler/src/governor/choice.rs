@@ -57,16 +57,10 @@ impl Terms {
 /// It aims well below the budget, which long functions and the program's later phases also draw on.
 pub(super) fn choose(mut candidates: Vec<Candidate>, terms: Terms) -> Vec<Candidate> {
     candidates.retain(|candidate| terms.may_go(candidate.usage));
-    let (last, first) = candidates
-        .into_iter()
-        .partition(|it| it.usage.leads_to_landmark);
+    let (last, first) = candidates.into_iter().partition(|it| it.usage.leads_to_landmark);
     let allowed = terms.budget.of(terms.recent_time);
     let chosen = terms.dearest(first, allowed / 4);
-    if chosen.is_empty() {
-        terms.dearest(last, allowed / 2)
-    } else {
-        chosen
-    }
+    if chosen.is_empty() { terms.dearest(last, allowed / 2) } else { chosen }
 }
 
 #[cfg(test)]
@@ -76,52 +70,29 @@ mod tests {
 
     use super::*;
 
-    const TERMS: Terms = Terms {
-        budget: Budget::DEFAULT,
-        bare_cost: 50,
-        visit_cost: 50,
-        recent_time: 100_000_000,
-    };
+    const TERMS: Terms =
+        Terms { budget: Budget::DEFAULT, bare_cost: 50, visit_cost: 50, recent_time: 100_000_000 };
 
     fn candidate(id: u32, visits: u64, mean: u64, leads_to_landmark: bool) -> Candidate {
-        let usage = Usage {
-            visits,
-            ticks: visits * mean,
-            leads_to_landmark,
-        };
-        Candidate {
-            region: RegionId(id),
-            usage,
-            recent_visits: visits,
-        }
+        let usage = Usage { visits, ticks: visits * mean, leads_to_landmark };
+        Candidate { region: RegionId(id), usage, recent_visits: visits }
     }
 
     fn chosen(candidates: &[Candidate]) -> Vec<u32> {
-        choose(candidates.to_vec(), TERMS)
-            .iter()
-            .map(|it| it.region.0)
-            .collect()
+        choose(candidates.to_vec(), TERMS).iter().map(|it| it.region.0).collect()
     }
 
     #[test]
     fn the_hot_and_short_go_and_the_rare_stay() {
-        let (hot, rare) = (
-            candidate(0, 90_000, 100, false),
-            candidate(1, 5_000, 100, false),
-        );
-        let (at_limit, below) = (
-            candidate(2, 90_000, 2500, false),
-            candidate(3, 80_000, 2499, false),
-        );
+        let (hot, rare) = (candidate(0, 90_000, 100, false), candidate(1, 5_000, 100, false));
+        let (at_limit, below) =
+            (candidate(2, 90_000, 2500, false), candidate(3, 80_000, 2499, false));
         assert_eq!(chosen(&[rare, below, at_limit, hot]), [0, 3]);
     }
 
     #[test]
     fn those_on_a_path_to_a_landmark_go_last() {
-        let (on_path, other) = (
-            candidate(0, 90_000, 100, true),
-            candidate(1, 20_000, 100, false),
-        );
+        let (on_path, other) = (candidate(0, 90_000, 100, true), candidate(1, 20_000, 100, false));
         assert_eq!(chosen(&[on_path, other]), [1]);
         assert_eq!(chosen(&[on_path]), [0]);
     }

@@ -109,19 +109,10 @@ impl Memory {
         let recent_time = self.recent_time(census.visits_by_location, elapsed, cpu_ticks);
         let candidate = |(region, usage): (RegionId, Usage)| {
             let before = self.visits.insert(region, usage.visits).unwrap_or(0);
-            Candidate {
-                region,
-                usage,
-                recent_visits: usage.visits.saturating_sub(before),
-            }
+            Candidate { region, usage, recent_visits: usage.visits.saturating_sub(before) }
         };
         let candidates = census.functions.into_iter().map(candidate).collect();
-        let terms = Terms {
-            budget,
-            bare_cost: governor::bare_cost(),
-            visit_cost,
-            recent_time,
-        };
+        let terms = Terms { budget, bare_cost: governor::bare_cost(), visit_cost, recent_time };
         let chosen = choice::choose(candidates, terms);
         if chosen.is_empty() {
             self.in_vain += 1;
@@ -130,13 +121,12 @@ impl Memory {
         self.in_vain = 0;
         let regions: Vec<_> = chosen.iter().map(|candidate| candidate.region).collect();
         governor::switch_off(&regions, marks::SWITCHED_OFF);
-        self.gone
-            .extend(chosen.iter().map(|&Candidate { region, usage, .. }| Gone {
-                region,
-                usage,
-                is_due_to_observers: visit_cost > 2 * terms.bare_cost
-                    || !terms.is_too_short(usage, terms.bare_cost),
-            }));
+        self.gone.extend(chosen.iter().map(|&Candidate { region, usage, .. }| Gone {
+            region,
+            usage,
+            is_due_to_observers: visit_cost > 2 * terms.bare_cost
+                || !terms.is_too_short(usage, terms.bare_cost),
+        }));
     }
 
     /// The ticks since the last choice, times the number of threads that were really at work.
@@ -144,13 +134,8 @@ impl Memory {
         let before = std::mem::replace(&mut self.visits_by_location, visits_by_location);
         let before = before.into_iter().chain(std::iter::repeat(0));
         let recent = self.visits_by_location.iter().zip(before);
-        let recent: Vec<_> = recent
-            .map(|(now, before)| now.saturating_sub(before))
-            .collect();
-        let (all, most) = (
-            recent.iter().sum::<u64>(),
-            recent.into_iter().max().unwrap_or(0),
-        );
+        let recent: Vec<_> = recent.map(|(now, before)| now.saturating_sub(before)).collect();
+        let (all, most) = (recent.iter().sum::<u64>(), recent.into_iter().max().unwrap_or(0));
         let wall = elapsed.saturating_sub(std::mem::replace(&mut self.elapsed, elapsed));
         let cpu = cpu_ticks.saturating_sub(std::mem::replace(&mut self.cpu_ticks, cpu_ticks));
         let by_visits = u128::from(wall) * u128::from(all) / u128::from(most.max(1));

@@ -1,3 +1,4 @@
+mod callers;
 mod hooks;
 mod interpose;
 mod processor;
@@ -6,6 +7,7 @@ mod sites;
 mod tls;
 mod variadic;
 
+pub use callers::StackPointer;
 pub use interpose::{Call, enter_handler, enter_prelude};
 pub(crate) use processor::{has_invariant_counter, read_counter, without_float_traps};
 pub(crate) use registers::detect_wide_registers;

@@ -45,11 +45,7 @@ pub fn sled_patch(
 pub unsafe fn pushed_before_hook(site: usize) -> usize {
     const POP_R10: [u8; 2] = [0x41, 0x5a];
     // SAFETY: the function's code goes on after the call, at least with its return hook.
-    if unsafe { *(site as *const [u8; 2]) } == POP_R10 {
-        8
-    } else {
-        0
-    }
+    if unsafe { *(site as *const [u8; 2]) } == POP_R10 { 8 } else { 0 }
 }
 
 /// A call of a hook, which one byte turns into an instruction that only sets the flags. Unlike a
@@ -77,17 +73,13 @@ impl HookCall {
         match (before, opcode) {
             // `call target` becomes `test eax, distance`. Large code models call through a register,
             // with an instruction whose last bytes would be a distance of over 700 MB.
-            (_, 0xe8) if site.abs_diff(target) < 1 << 29 => Some(Self {
-                address: site - 5,
-                calling: 0xe8,
-                idle: 0xa9,
-            }),
+            (_, 0xe8) if site.abs_diff(target) < 1 << 29 => {
+                Some(Self { address: site - 5, calling: 0xe8, idle: 0xa9 })
+            }
             // `call [target]` becomes `test [target], edx`.
-            (0xff, 0x15) if site.abs_diff(target) < 1 << 29 => Some(Self {
-                address: site - 6,
-                calling: 0xff,
-                idle: 0x85,
-            }),
+            (0xff, 0x15) if site.abs_diff(target) < 1 << 29 => {
+                Some(Self { address: site - 6, calling: 0xff, idle: 0x85 })
+            }
             _ => None,
         }
     }
@@ -124,10 +116,7 @@ mod tests {
     #[test]
     fn other_code_and_distant_hooks_are_left_alone() {
         assert_eq!(sled_patch(Sled::Returning, &SKIPPED, 0x2000, 0x1000), None);
-        assert_eq!(
-            sled_patch(Sled::Skipped, &[0x90; SLED_SIZE], 0x2000, 0x1000),
-            None
-        );
+        assert_eq!(sled_patch(Sled::Skipped, &[0x90; SLED_SIZE], 0x2000, 0x1000), None);
         assert_eq!(sled_patch(Sled::Skipped, &SKIPPED, 0x2000, 1 << 40), None);
     }
 }
