@@ -1,10 +1,65 @@
 //! Filter files: which regions are recorded.
 
+mod cxx;
+mod glob;
+mod list;
+mod parse;
+mod review;
+mod standard;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::io;
 use std::path::Path;
+
+use list::{Names, RuleList};
+pub use parse::SyntaxError;
+pub use review::{Finding, FindingKind};
+pub use standard::is_standard_library;
+pub use write::{Exclusion, Exclusions, escape};
 
 /// The rules of a filter file. The default has none.
 #[derive(Clone, Debug, Default)]
-pub struct Filter {}
+pub struct Filter {
+    rules: Vec<Rule>,
+    files: RuleList,
+    names: RuleList,
+    mangled_names: RuleList,
+}
+
+/// One pattern of a filter file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rule {
+    /// What becomes of a region that matches.
+    pub action: Action,
+    /// What the pattern is tried on.
+    pub target: Target,
+    /// As it is written, with its backslashes.
+    pub pattern: String,
+    /// Counted from 1.
+    pub line: usize,
+}
+
+/// The keyword that a pattern follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// `EXCLUDE`
+    Exclude,
+    /// `INCLUDE`
+    Include,
+}
+
+/// The part of a [`Subject`] that a rule looks at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// The source file.
+    File,
+    /// The name for people.
+    Name,
+    /// The linker's name.
+    MangledName,
+}
 
 /// What the rules are tried on.
 #[derive(Clone, Copy, Debug)]
@@ -30,32 +85,78 @@ pub enum Verdict {
 
 impl Filter {
     /// Reads a file. The error names it, and says what is wrong where.
-    pub fn read(_path: &Path) -> std::io::Result<Self> {
-        Ok(Self::default())
+    pub fn read(path: &Path) -> io::Result<Self> {
+        let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let shown = review::printable(&absolute.to_string_lossy());
+        let text = parse::read_text(path).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot read {shown}: {error}"))
+        })?;
+        Self::parse(&text).map_err(|SyntaxError { line, cause }| {
+            io::Error::new(io::ErrorKind::InvalidData, format!("{shown}:{line}: {cause}"))
+        })
+    }
+
+    /// Reads the text of a file.
+    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        let mut filter = Self::default();
+        parse::rules(text)?.into_iter().for_each(|rule| filter.push(rule));
+        Ok(filter)
+    }
+
+    /// Adds the rules of `later`, which win over those so far.
+    pub fn append(&mut self, later: Self) {
+        later.rules.into_iter().for_each(|rule| self.push(rule));
+    }
+
+    fn push(&mut self, rule: Rule) {
+        let index = self.rules.len();
+        match rule.target {
+            Target::File => self.files.add(index, &rule.pattern),
+            Target::Name => self.names.add_with_cxx_readings(index, &rule.pattern),
+            Target::MangledName => self.mangled_names.add(index, &rule.pattern),
+        }
+        self.rules.push(rule);
+    }
+
+    /// In the order of the file.
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
     }
 
     /// Whether it has no rule.
     pub fn is_empty(&self) -> bool {
-        true
+        self.rules.is_empty()
     }
 
     /// Whether any rule looks at source files.
     pub fn has_file_rules(&self) -> bool {
-        false
+        !self.files.is_empty()
     }
 
     /// What the rules say.
-    pub fn verdict(&self, _subject: Subject) -> Verdict {
-        Verdict::Included
+    pub fn verdict(&self, subject: Subject) -> Verdict {
+        let by_file = subject.file.and_then(|file| self.files.last_match(&Names::plain(file)));
+        if by_file.is_some_and(|index| self.rules[index].action == Action::Exclude) {
+            return Verdict::Excluded;
+        }
+        let by_name = self.names.last_match(&Names::of(subject));
+        let by_symbol = self.mangled_names.last_match(&Names::plain(subject.symbol()));
+        match by_name.max(by_symbol).map(|index| &self.rules[index]) {
+            Some(rule) if rule.action == Action::Exclude => Verdict::Excluded,
+            Some(rule) if !rule.matches_everything() => Verdict::IncludedByName,
+            _ => Verdict::Included,
+        }
     }
 }
 
-/// Whether a symbol belongs to C++'s standard library, which is left out unless included by name.
-pub fn is_standard_library(_mangled_name: &str) -> bool {
-    false
+impl Rule {
+    fn matches_everything(&self) -> bool {
+        self.pattern.bytes().all(|byte| byte == b'*')
+    }
 }
 
-/// The pattern that matches exactly this name.
-pub fn escape(name: &str) -> String {
-    name.to_owned()
+impl<'a> Subject<'a> {
+    fn symbol(&self) -> &'a str {
+        if self.mangled_name.is_empty() { self.name } else { self.mangled_name }
+    }
 }

@@ -1,0 +1,118 @@
+//! Writing filters, for Score-P and for the Intel compilers' `-tcollect-filter`.
+
+use super::glob::{Atom, atoms};
+use super::parse::{KEYWORDS, REGIONS_BEGIN, REGIONS_END, is_blank};
+use super::review::printable;
+use super::{Action, Filter, Target};
+
+/// A filter to be written, which excludes regions one by one.
+#[derive(Clone, Debug, Default)]
+pub struct Exclusions {
+    /// The comment at the top, line by line, without `#`.
+    pub header: Vec<String>,
+    /// In the order of the file.
+    pub entries: Vec<Exclusion>,
+}
+
+/// A region to exclude.
+#[derive(Clone, Debug, Default)]
+pub struct Exclusion {
+    /// The lines above its rule, without `#`.
+    pub comments: Vec<String>,
+    /// The name for people.
+    pub name: String,
+    /// The linker's name. If it is empty, the rule is for `name`.
+    pub mangled_name: String,
+}
+
+impl Exclusions {
+    /// In Score-P's format.
+    pub fn to_scorep(&self) -> String {
+        let mut text = comments("", &self.header) + REGIONS_BEGIN + "\n  EXCLUDE\n";
+        let mut is_mangled = false;
+        for entry in &self.entries {
+            let (keyword, name) = match (entry.mangled_name.is_empty(), is_mangled) {
+                (false, _) => ("MANGLED ", &entry.mangled_name),
+                // Before 8.0 Score-P has no DEMANGLED.
+                (true, true) => ("EXCLUDE ", &entry.name),
+                (true, false) => ("", &entry.name),
+            };
+            is_mangled = !entry.mangled_name.is_empty();
+            text += &comments("    ", &entry.comments);
+            text += &format!("    {keyword}{}\n", escape(name));
+        }
+        text + REGIONS_END + "\n"
+    }
+
+    /// In Intel's format, which has no comments and no mangled names.
+    pub fn to_intel(&self) -> String {
+        let line = |entry: &Exclusion| intel_line(&escape(&entry.name), false, Action::Exclude);
+        self.entries.iter().map(line).collect()
+    }
+}
+
+impl Filter {
+    /// In Intel's format. That has one list, so the rules for files come last, as in Score-P's
+    /// translation.
+    pub fn to_intel(&self) -> String {
+        let (files, regions): (Vec<_>, Vec<_>) =
+            self.rules.iter().partition(|rule| rule.target == Target::File);
+        let rules = regions.into_iter().chain(files);
+        rules
+            .map(|rule| intel_line(&rule.pattern, rule.target == Target::File, rule.action))
+            .collect()
+    }
+}
+
+fn comments(indent: &str, lines: &[String]) -> String {
+    let line =
+        |text: &String| format!("{indent}# {}", printable(text)).trim_end().to_owned() + "\n";
+    lines.iter().map(line).collect()
+}
+
+/// The pattern that matches exactly this name. A line break, which no pattern holds, becomes `?`.
+pub fn escape(name: &str) -> String {
+    let mut pattern = String::from(if KEYWORDS.contains(&name) { "\\" } else { "" });
+    for next in name.chars() {
+        match next {
+            // Two backslashes would protect the blank after them.
+            '\\' => pattern.push_str("[\\\\]"),
+            '*' | '?' | '[' | ']' | '#' | '\t' | '\u{feff}' => pattern.extend(['\\', next]),
+            _ if next.is_control() => pattern.push('?'),
+            _ if is_blank(next) => pattern.extend(['\\', next]),
+            _ => pattern.push(next),
+        }
+    }
+    pattern
+}
+
+/// Intel's rule is a regular expression that is searched for in `file:function`. Its dialect is not
+/// documented, so special characters go in brackets, which mean the same in all of them.
+fn intel_line(pattern: &str, is_for_files: bool, action: Action) -> String {
+    let mut expression = String::new();
+    for atom in atoms(pattern) {
+        match atom {
+            Atom::Star => expression.push_str(".*"),
+            Atom::Any | Atom::Char('\'') => expression.push('.'),
+            Atom::Char(plain @ ('^' | '\\')) => expression.extend(['\\', plain]),
+            Atom::Char(plain) if ".[]()*+?{}|$".contains(plain) => {
+                expression.extend(['[', plain, ']']);
+            }
+            Atom::Char(plain) => expression.push(plain),
+            Atom::Class(class) => {
+                expression.push_str(if class.is_negated { "[^" } else { "[" });
+                for (low, high) in class.ranges {
+                    expression.push(low);
+                    expression.extend((low != high).then_some(['-', high]).into_iter().flatten());
+                }
+                expression.push(']');
+            }
+        }
+    }
+    let expression = expression.replace(char::is_control, ".");
+    let switch = if action == Action::Exclude { "OFF" } else { "ON" };
+    match is_for_files {
+        true => format!("'{expression}:' {switch}\n"),
+        false => format!("':{expression}$' {switch}\n"),
+    }
+}
