@@ -1,9 +1,9 @@
 //! Writing filters, for Score-P and for the Intel compilers' `-tcollect-filter`.
 
 use super::glob::{Atom, atoms};
-use super::parse::{KEYWORDS, REGIONS_BEGIN, REGIONS_END, is_blank};
+use super::parse::{FILES_BEGIN, FILES_END, KEYWORDS, REGIONS_BEGIN, REGIONS_END, is_blank};
 use super::review::printable;
-use super::{Action, Filter, Target};
+use super::{Action, Filter, Rule, Target};
 
 /// A filter to be written, which excludes regions one by one.
 #[derive(Clone, Debug, Default)]
@@ -52,11 +52,35 @@ impl Exclusions {
 }
 
 impl Filter {
+    /// In Score-P's format, without the comments and with every block closed.
+    pub fn to_scorep(&self) -> String {
+        let (files, regions) = self.rules_for_files_and_regions();
+        let mut text = String::new();
+        for (begin, rules, end) in
+            [(FILES_BEGIN, files, FILES_END), (REGIONS_BEGIN, regions, REGIONS_END)]
+        {
+            if rules.is_empty() {
+                continue;
+            }
+            text.extend([begin, "\n"]);
+            for rule in rules {
+                let action = if rule.action == Action::Exclude { "EXCLUDE" } else { "INCLUDE" };
+                let mangled = if rule.target == Target::MangledName { " MANGLED" } else { "" };
+                text.extend(["  ", action, mangled, " ", &rule.pattern, "\n"]);
+            }
+            text.extend([end, "\n"]);
+        }
+        text
+    }
+
+    fn rules_for_files_and_regions(&self) -> (Vec<&Rule>, Vec<&Rule>) {
+        self.rules.iter().partition(|rule| rule.target == Target::File)
+    }
+
     /// In Intel's format. That has one list, so the rules for files come last, as in Score-P's
     /// translation.
     pub fn to_intel(&self) -> String {
-        let (files, regions): (Vec<_>, Vec<_>) =
-            self.rules.iter().partition(|rule| rule.target == Target::File);
+        let (files, regions) = self.rules_for_files_and_regions();
         let rules = regions.into_iter().chain(files);
         rules
             .map(|rule| intel_line(&rule.pattern, rule.target == Target::File, rule.action))
