@@ -2,6 +2,8 @@
 
 use tactus_formats::cube::Region;
 
+const OWN_WORK: [&str; 3] = ["TRACE BUFFER FLUSH", "BUFFER FLUSH", "MEASUREMENT WORK"];
+
 /// A kind of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -11,18 +13,33 @@ pub enum Class {
     Mpi,
     /// Waiting in OpenMP barriers and locks, and making tasks.
     OpenMp,
+    /// Waiting for threads, mutexes and condition variables, and making threads.
+    Pthread,
     /// Calls to an accelerator's runtime, and work on the device.
     Accelerator,
-    /// Other recorded libraries (I/O, Pthreads, SHMEM, memory), and the measurement's flushes.
+    /// Other recorded libraries (I/O, SHMEM, memory).
     Other,
+    /// The measurement's own work, such as flushing the trace.
+    Measurement,
+    /// Whatever the threads did while recording was off.
+    Paused,
     /// OpenMP workers outside parallel regions, and devices with nothing to do.
     Idle,
 }
 
 impl Class {
     /// All, in the order of their discriminants.
-    pub const ALL: [Self; 6] =
-        [Self::Computation, Self::Mpi, Self::OpenMp, Self::Accelerator, Self::Other, Self::Idle];
+    pub const ALL: [Self; 9] = [
+        Self::Computation,
+        Self::Mpi,
+        Self::OpenMp,
+        Self::Pthread,
+        Self::Accelerator,
+        Self::Other,
+        Self::Measurement,
+        Self::Paused,
+        Self::Idle,
+    ];
 
     /// The class of a region's exclusive time.
     pub fn of(region: &Region) -> Self {
@@ -30,10 +47,11 @@ impl Class {
             "mpi" => Self::Mpi,
             "openmp" if is_openmp_runtime(region) => Self::OpenMp,
             _ if is_artificial(region, "COMPUTE IDLE") => Self::Idle,
-            _ if is_artificial(region, "TRACE BUFFER FLUSH") => Self::Other,
-            _ if is_artificial(region, "BUFFER FLUSH") => Self::Other,
+            "pthread" => Self::Pthread,
+            _ if OWN_WORK.iter().any(|name| is_artificial(region, name)) => Self::Measurement,
+            _ if is_pause(region) => Self::Paused,
             "cuda" | "hip" | "opencl" | "openacc" | "openmp target" => Self::Accelerator,
-            "io" | "pthread" | "shmem" | "memory" => Self::Other,
+            "io" | "shmem" | "memory" => Self::Other,
             _ => Self::Computation,
         }
     }
@@ -56,6 +74,15 @@ pub(crate) fn openmp_construct(region: &Region) -> Option<&str> {
     construct.split(['@', '(']).next().map(str::trim_end)
 }
 
+pub(crate) fn is_pause(region: &Region) -> bool {
+    is_artificial(region, "MEASUREMENT OFF")
+}
+
+/// Whether it stands for all calls below the depth limit.
+pub(crate) fn is_collapse(region: &Region) -> bool {
+    region.name == "COLLAPSE" && paradigm(region) == "user"
+}
+
 pub(crate) fn is_parallel(region: &Region) -> bool {
     openmp_construct(region) == Some("parallel")
 }
@@ -66,7 +93,10 @@ fn is_openmp_runtime(region: &Region) -> bool {
     region.name.starts_with("omp_")
         || construct.ends_with("barrier")
         || construct.starts_with("create ")
-        || matches!(construct, "critical" | "ordered" | "atomic" | "flush" | "taskwait")
+        || matches!(
+            construct,
+            "critical" | "ordered" | "atomic" | "flush" | "taskwait" | "taskgroup" | "taskyield"
+        )
 }
 
 #[cfg(test)]
@@ -90,7 +120,9 @@ mod tests {
             ("MPI_helper", "compiler", Class::Computation),
             ("cudaMemcpy", "cuda", Class::Accelerator),
             ("fwrite", "io", Class::Other),
-            ("TRACE BUFFER FLUSH", "measurement", Class::Other),
+            ("TRACE BUFFER FLUSH", "measurement", Class::Measurement),
+            ("MEASUREMENT OFF", "user", Class::Paused),
+            ("pthread_join", "pthread", Class::Pthread),
         ] {
             let region = Region { name: name.into(), paradigm: paradigm.into(), ..<_>::default() };
             assert_eq!(Class::of(&region), class, "{name}");

@@ -34,17 +34,7 @@ impl Ranks {
     /// Takes the processes that have any of the given time, which is by location.
     pub fn measured(definitions: &Definitions, time: &[f64]) -> Self {
         let groups = &definitions.location_groups;
-        let processes = groups.iter().enumerate().filter(|(_, group)| group.kind == "process");
-        let by_name: HashMap<_, _> = processes.map(|(at, group)| (&group.name, at)).collect();
-        let process_of = |group: usize| {
-            if groups[group].kind == "process" {
-                return Some(group);
-            }
-            let mut attributes = groups[group].attributes.iter();
-            let (_, creator) = attributes.find(|(key, _)| key == "Creating location group")?;
-            by_name.get(creator).copied()
-        };
-        let process_of: Vec<_> = (0..groups.len()).map(process_of).collect();
+        let process_of = processes_of_groups(definitions);
         let processes = || definitions.locations.iter().map(|location| process_of[location.group]);
 
         let mut numbers = Vec::new();
@@ -92,4 +82,20 @@ impl Ranks {
         let mean = total / sums.len() as f64;
         Spread { minimum, mean, maximum, maximum_rank: self.numbers[slowest] }
     }
+}
+
+/// For each location group, the process that it is or that made it.
+pub(crate) fn processes_of_groups(definitions: &Definitions) -> Vec<Option<usize>> {
+    let groups = &definitions.location_groups;
+    let processes = groups.iter().enumerate().filter(|(_, group)| group.kind == "process");
+    let by_name: HashMap<_, _> = processes.map(|(at, group)| (&group.name, at)).collect();
+    let process_of = |group: usize| {
+        if groups[group].kind == "process" {
+            return Some(group);
+        }
+        let mut attributes = groups[group].attributes.iter();
+        let (_, creator) = attributes.find(|(key, _)| key == "Creating location group")?;
+        by_name.get(creator).copied()
+    };
+    (0..groups.len()).map(process_of).collect()
 }

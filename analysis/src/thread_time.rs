@@ -4,7 +4,7 @@
 
 use tactus_formats::cube::{ReadError, Value, ValueType, Values};
 
-use crate::class::{is_artificial, is_parallel};
+use crate::class::{is_artificial, is_parallel, is_pause};
 use crate::ranks::Ranks;
 use crate::times::Times;
 
@@ -14,6 +14,8 @@ pub(crate) struct RankTime {
     /// The main thread and its OpenMP workers.
     team_threads: u64,
     team_time: f64,
+    /// How long the main thread had recording off. Its workers have no region for that.
+    pause: f64,
     /// Threads that the program made itself. Their lifetime is unknown, so they are never idle.
     other_threads: u64,
 }
@@ -24,6 +26,15 @@ impl RankTime {
     }
 
     pub fn idle_time(&self) -> f64 {
+        self.missing_time() - self.workers_pause()
+    }
+
+    /// The time in which nobody knows whether the workers were idle.
+    pub fn workers_pause(&self) -> f64 {
+        self.missing_time().min(self.team_threads.saturating_sub(1) as f64 * self.pause)
+    }
+
+    fn missing_time(&self) -> f64 {
         match self.team_threads {
             0 | 1 => 0.0,
             threads => (threads as f64 * self.wall_time - self.team_time).max(0.0),
@@ -45,6 +56,7 @@ impl ThreadTime {
     pub fn of(times: &Times, ranks: &Ranks, busy: &[f64]) -> Result<Self, ReadError> {
         let profile = times.profile;
         let outside_teams = times.within(|region| is_artificial(region, "THREADS"));
+        let paused = times.within(is_pause);
         let mut by_slot = vec![RankTime::default(); ranks.count()];
         for (location, definition) in profile.definitions().locations.iter().enumerate() {
             let slot = ranks.slot(location).filter(|_| definition.kind == "thread");
@@ -55,6 +67,7 @@ impl ThreadTime {
             } else {
                 rank.team_threads += 1;
                 rank.team_time += in_team;
+                rank.pause = rank.pause.max(paused[location]);
                 rank.wall_time = rank.wall_time.max(in_team);
             }
         }

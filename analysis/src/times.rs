@@ -7,6 +7,8 @@ use tactus_formats::cube::{
 };
 
 use crate::class::{is_artificial, is_parallel, openmp_construct};
+use crate::creator::Creator;
+use crate::instances::credited_regions;
 use crate::rows::{add, sum_of_rows};
 
 /// What a stored time covers.
@@ -27,13 +29,14 @@ pub(crate) struct Times<'a> {
     /// each task ran, so it is no part of their parent's.
     is_task_root: Vec<bool>,
     pub has_task_root: bool,
+    /// The region that each node counts for.
+    pub credited: Vec<usize>,
 }
 
 impl<'a> Times<'a> {
     pub fn read(profile: &'a Profile, metric: usize) -> Result<Self, ReadError> {
         let definitions = profile.definitions();
-        let mut attributes = definitions.attributes.iter();
-        let is_scoreps = attributes.any(|(key, it)| key == "Creator" && it.starts_with("Score-P"));
+        let is_scoreps = Creator::of(profile) == Creator::ScoreP;
         let storage = match &definitions.metrics[metric] {
             Metric { kind: MetricKind::Inclusive, .. } => Storage::Inclusive,
             Metric { value_type: ValueType::TauAtomic, .. } if is_scoreps => Storage::VisitorsTicks,
@@ -42,7 +45,8 @@ impl<'a> Times<'a> {
         let regions = definitions.call_nodes.iter().map(|node| &definitions.regions[node.region]);
         let is_task_root: Vec<_> = regions.map(|region| is_artificial(region, "TASKS")).collect();
         let (values, has_task_root) = (profile.values(metric)?, is_task_root.contains(&true));
-        Ok(Self { profile, values, storage, is_task_root, has_task_root })
+        let credited = credited_regions(definitions);
+        Ok(Self { profile, values, storage, is_task_root, has_task_root, credited })
     }
 
     pub fn is_in_ticks(&self) -> bool {

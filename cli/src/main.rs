@@ -5,6 +5,8 @@ mod convert;
 mod doctor;
 mod driver;
 mod info;
+mod locate;
+mod numbers;
 mod plugin;
 mod report;
 mod score;
@@ -48,7 +50,7 @@ fn parse_command() -> Command {
     let called_as: OsString = std::env::args_os().next().unwrap_or_default();
     match Path::new(&called_as).file_name().and_then(|name| name.to_str()) {
         Some("scorep") => Command::Cc(driver::Arguments::parse()),
-        Some("scorep-score") => Command::Score(score::Arguments::parse()),
+        Some("scorep-score") => Command::Score(score::Arguments::parse_as_scorep()),
         Some("scorep-info") => Command::Info(info::Arguments::parse()),
         Some("scorep-config") => Command::Config(config::Arguments::parse()),
         _ => Tactus::parse().command,

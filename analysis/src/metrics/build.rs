@@ -136,14 +136,14 @@ impl Levels {
 
         let mut regions = vec![None; definitions.regions.len()];
         let mut end_of_outer_visit = vec![0; regions.len()];
-        for (node, definition) in definitions.call_nodes.iter().enumerate() {
+        for (node, &credited) in times.credited.iter().enumerate() {
             let Some(path) = call_paths[node].filter(|_| !times.is_task_marker(node)) else {
                 continue;
             };
-            let region = regions[definition.region].get_or_insert(Sum::ZERO);
+            let region = regions[credited].get_or_insert(Sum::ZERO);
             region.exclusive = region.exclusive + path.exclusive;
-            if node >= end_of_outer_visit[definition.region] {
-                end_of_outer_visit[definition.region] = tree.subtree(node).end;
+            if node >= end_of_outer_visit[credited] {
+                end_of_outer_visit[credited] = tree.subtree(node).end;
                 region.inclusive = region.inclusive + path.inclusive;
             }
         }

@@ -67,6 +67,7 @@ fn is_score_ps(metric: &Metric, is_remapped: bool) -> bool {
         && adds_up(metric)
         && !(is_remapped && metric.kind == MetricKind::Exclusive)
         && !is_standard_metric(name)
+        && name != marks::SWITCHED_OFF
         && !KERNEL_PROPERTIES.contains(&name)
 }
 

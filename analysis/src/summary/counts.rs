@@ -11,27 +11,60 @@ pub struct Counts {
     pub bytes_sent: Option<u64>,
     /// Bytes that MPI calls received.
     pub bytes_received: Option<u64>,
+    /// Bytes that one-sided calls wrote to a window.
+    pub bytes_put: Option<u64>,
+    /// Bytes that one-sided calls read from a window.
+    pub bytes_get: Option<u64>,
+    /// Bytes read from files.
+    pub io_bytes_read: Option<u64>,
+    /// Bytes written to files.
+    pub io_bytes_written: Option<u64>,
 }
 
 impl Counts {
-    /// The counts of each call node, without those of its callees.
-    pub(super) fn by_node(profile: &Profile) -> Result<Vec<Self>, ReadError> {
-        let visits = exclusive_totals(profile, "visits")?;
-        let sent = exclusive_totals(profile, "bytes_sent")?;
-        let received = exclusive_totals(profile, "bytes_received")?;
-        let at = |node: usize| Self {
-            visits: visits.get(node).copied(),
-            bytes_sent: sent.get(node).copied(),
-            bytes_received: received.get(node).copied(),
-        };
-        Ok((0..profile.definitions().call_nodes.len()).map(at).collect())
+    const METRICS: [&str; 7] = [
+        "visits",
+        "bytes_sent",
+        "bytes_received",
+        "bytes_put",
+        "bytes_get",
+        "io_bytes_read",
+        "io_bytes_written",
+    ];
+
+    /// The bytes of every kind.
+    pub fn bytes(mut self) -> u64 {
+        self.fields()[1..].iter().filter_map(|count| **count).fold(0, u64::saturating_add)
     }
 
-    pub(super) fn add(&mut self, other: Self) {
-        let add = |sum: Option<u64>, part| Some(sum.unwrap_or(0).saturating_add(part?));
-        self.visits = add(self.visits, other.visits);
-        self.bytes_sent = add(self.bytes_sent, other.bytes_sent);
-        self.bytes_received = add(self.bytes_received, other.bytes_received);
+    /// The counts of each call node, without those of its callees.
+    pub(super) fn by_node(profile: &Profile) -> Result<Vec<Self>, ReadError> {
+        let mut nodes = vec![Self::default(); profile.definitions().call_nodes.len()];
+        for (field, name) in Self::METRICS.into_iter().enumerate() {
+            for (counts, total) in nodes.iter_mut().zip(exclusive_totals(profile, name)?) {
+                *counts.fields()[field] = Some(total);
+            }
+        }
+        Ok(nodes)
+    }
+
+    pub(super) fn add(&mut self, mut other: Self) {
+        for (sum, part) in self.fields().into_iter().zip(other.fields()) {
+            *sum = part.map(|part| sum.unwrap_or(0).saturating_add(part));
+        }
+    }
+
+    /// In the order of [`METRICS`](Self::METRICS).
+    fn fields(&mut self) -> [&mut Option<u64>; 7] {
+        [
+            &mut self.visits,
+            &mut self.bytes_sent,
+            &mut self.bytes_received,
+            &mut self.bytes_put,
+            &mut self.bytes_get,
+            &mut self.io_bytes_read,
+            &mut self.io_bytes_written,
+        ]
     }
 }
 

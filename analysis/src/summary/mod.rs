@@ -2,12 +2,11 @@
 
 mod build;
 mod counts;
+mod sums;
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 
 pub use counts::Counts;
-use tactus_formats::cube::ReadError;
 
 use crate::{Class, MetricSummary, Spread};
 
@@ -58,27 +57,33 @@ pub struct RegionSummary {
     pub region: usize,
     /// The kind of work.
     pub class: Class,
+    /// Whether any rank's governor switched it off. Its counts and times are then lower bounds.
+    pub is_switched_off: bool,
     /// Visits and bytes.
     pub counts: Counts,
     /// The time without its callees.
     pub exclusive_time: f64,
     /// The time with its callees. Recursive visits count once.
     pub inclusive_time: f64,
-    /// The exclusive time over the ranks.
-    pub spread: Spread,
+    /// The exclusive time over the ranks, with that of the callees that were switched off.
+    /// `None` if the region itself was.
+    pub spread: Option<Spread>,
 }
 
 /// One call path.
 #[derive(Clone, Debug, Default)]
 pub struct PathSummary {
+    /// Whether it ends in a function that any rank's governor switched off.
+    pub is_switched_off: bool,
     /// Visits and bytes, without those of its callees.
     pub counts: Counts,
     /// The time without its callees.
     pub exclusive_time: f64,
     /// The time with its callees.
     pub inclusive_time: f64,
-    /// The inclusive time over the ranks.
-    pub spread: Spread,
+    /// The inclusive time over the ranks, with that of the call paths that differ only in functions
+    /// that were switched off. `None` if it ends in such a function.
+    pub spread: Option<Spread>,
 }
 
 /// A way in which figures are estimated or incomplete, or easily misread.
@@ -88,6 +93,10 @@ pub enum Caveat {
     UnmeasuredRanks(usize),
     /// All times are in ticks of a clock whose rate is unknown, not in seconds.
     ClockTicks,
+    /// The governor switched so many functions off.
+    SwitchedOff(usize),
+    /// Recording was off for a part of the run.
+    Paused,
     /// Some regions were sampled.
     Sampled,
     /// Threads were added up before the profile was written.
@@ -98,27 +107,4 @@ pub enum Caveat {
     Collapsed,
     /// The call tree has OpenMP tasks twice: where they ran, and under `TASKS`.
     RepeatedTasks,
-}
-
-/// Why a profile has no summary.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// Its values cannot be read.
-    #[error(transparent)]
-    Read(#[from] ReadError),
-    /// It has no metric `time`.
-    #[error(
-        "{}: the profile has no metric \"time\", so there is nothing to report; \
-         Cube can show its {metrics} other metrics",
-        path.display()
-    )]
-    NoTime {
-        /// The file.
-        path: PathBuf,
-        /// The number of metrics that it has.
-        metrics: usize,
-    },
-    /// Its times are infinite or no numbers.
-    #[error("{}: the profile is damaged: some of its times are not finite", .0.display())]
-    NotFinite(PathBuf),
 }

@@ -1,8 +1,10 @@
 //! Summaries of profiles whose figures can be worked out by hand.
 
 mod any_profile;
+mod governed;
 mod metrics;
 mod samples;
+mod score;
 mod sketch;
 
 use tactus_analysis::{Caveat, Class, Error, RegionSummary, Spread, Summary, TreeLine};
@@ -71,10 +73,10 @@ fn the_shares_of_a_hybrid_run_fill_all_threads_time() {
 #[test]
 fn imbalance_is_over_ranks_not_threads() {
     let run = hybrid();
-    let waiting = run.region("MPI_Allreduce").spread;
+    let waiting = run.region("MPI_Allreduce").spread.unwrap();
     assert_eq!(waiting, Spread { minimum: 1., mean: 2., maximum: 3., maximum_rank: 1 });
     assert_eq!(waiting.imbalance(), Some(1.5));
-    let parallel = run.summary.call_paths[2].spread;
+    let parallel = run.summary.call_paths[2].spread.unwrap();
     assert_eq!(parallel, Spread { minimum: 8., mean: 10., maximum: 12., maximum_rank: 0 });
 }
 
@@ -113,9 +115,35 @@ fn tasks_count_once() {
 }
 
 #[test]
+fn instances_count_for_their_dynamic_region() {
+    let tree = [
+        ("app", [9.]),
+        (" step", [8.]),
+        ("  instance=1", [3.]),
+        ("   f", [1.]),
+        ("  instance=2", [5.]),
+    ];
+    let run = Run::timed(1, &tree).unwrap();
+    assert_eq!(run.summary.regions.len(), 3);
+    assert_eq!((run.region("step").exclusive_time, run.region("step").inclusive_time), (7., 8.));
+}
+
+#[test]
+fn workers_are_not_idle_while_recording_is_off() {
+    let tree =
+        [("app", [10., 2.]), (" MEASUREMENT OFF", [5., 0.]), (" !$omp parallel @a.c:1", [2., 2.])];
+    let run = Run::timed(1, &tree).unwrap();
+    assert_eq!(
+        (run.shares(), run.summary.shares[Class::Paused as usize].time),
+        ([7., 0., 0., 3.], 10.)
+    );
+    assert_eq!(run.summary.caveats, [Caveat::Paused]);
+}
+
+#[test]
 fn a_rank_without_a_measurement_is_no_imbalance() {
     let run = Run::timed(3, &[("app", [4., 0., 4.])]).unwrap();
-    assert_eq!((run.summary.ranks, run.region("app").spread.imbalance()), (2, Some(1.)));
+    assert_eq!((run.summary.ranks, run.region("app").spread.unwrap().imbalance()), (2, Some(1.)));
     assert_eq!(run.summary.caveats, [Caveat::UnmeasuredRanks(1)]);
 }
 

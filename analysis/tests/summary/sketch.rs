@@ -39,6 +39,8 @@ pub fn definitions(names: &[&str], ranks: usize, threads: usize) -> Definitions 
 fn region(name: &str) -> Region {
     let (paradigm, role) = match name {
         "app" | "THREADS" | "TASKS" => ("measurement", "artificial"),
+        "MEASUREMENT OFF" => ("user", "artificial"),
+        _ if name.starts_with("instance=") => ("user", "unknown"),
         _ if name.starts_with("MPI_") => ("mpi", "function"),
         _ if name.starts_with("!$omp") => ("openmp", ""),
         _ => ("compiler", "function"),

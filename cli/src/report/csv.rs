@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use tactus_analysis::{Figure, MetricSummary, Quantity};
 
-use super::run::{Exact, Run, caveat_names, class_names, quantity_name};
-use crate::text::printable;
+use super::run::{Exact, Run, SpreadRecord, caveat_names, class_names, quantity_name};
+use crate::text::cell as text;
 
 /// Scripts rely on these. New columns go after them, before the metrics'.
-const COLUMNS: [&str; 22] = [
+const COLUMNS: [&str; 27] = [
     "run",
     "program",
     "ranks",
@@ -31,6 +31,11 @@ const COLUMNS: [&str; 22] = [
     "rank_max",
     "max_rank",
     "caveats",
+    "switched_off",
+    "bytes_put",
+    "bytes_get",
+    "io_bytes_read",
+    "io_bytes_written",
 ];
 
 /// What each metric adds, after its name and a dot.
@@ -53,7 +58,7 @@ pub fn write(out: &mut dyn Write, runs: impl Iterator<Item = Run>) -> io::Result
         let named = |name: &String| whole.metrics.iter().find(|metric| metric.name == *name);
         let metrics: Vec<_> = names.iter().map(named).collect();
         for (region, summary) in run.regions() {
-            let (counts, spread) = (summary.counts, summary.spread);
+            let counts = summary.counts;
             let fixed = (
                 (path.clone(), program.clone(), whole.ranks, whole.threads),
                 (run.time_unit(), whole.wall_time, whole.total_time),
@@ -61,8 +66,9 @@ pub fn write(out: &mut dyn Write, runs: impl Iterator<Item = Run>) -> io::Result
                 (region.begin_line, class_names(summary.class).0, counts.visits),
                 (summary.exclusive_time, summary.inclusive_time),
                 (counts.bytes_sent, counts.bytes_received),
-                (spread.minimum, spread.mean, spread.maximum, spread.maximum_rank),
-                caveats.join(" "),
+                SpreadRecord::from(summary.spread),
+                (caveats.join(" "), summary.is_switched_off),
+                (counts.bytes_put, counts.bytes_get, counts.io_bytes_read, counts.io_bytes_written),
             );
             let cells = metrics.iter().map(|&metric| match metric {
                 Some(metric) => metric_cells(&run, metric, summary.region),
@@ -99,12 +105,4 @@ fn metric_cells(run: &Run, metric: &MetricSummary, region: usize) -> MetricCells
 
 fn not_measured() -> MetricCells {
     (Exact(None), Exact(None), String::new(), 0, String::new())
-}
-
-/// An apostrophe keeps a spreadsheet from reading text as a formula, a number or a date.
-fn text(name: &str) -> String {
-    let is_at_risk = name
-        .trim_start()
-        .starts_with(|first: char| "=+-@'".contains(first) || first.is_ascii_digit());
-    format!("{}{}", if is_at_risk { "'" } else { "" }, printable(name))
 }

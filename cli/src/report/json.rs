@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use tactus_analysis::{Counts, Figure, MetricSummary, Spread};
 use tactus_formats::cube::ParameterValue;
 
-use super::numbers::TimeUnit;
-use super::run::{Exact, Run, caveat_names, class_names, quantity_name};
-use crate::text::is_control;
+use super::run::{Exact, Run, SpreadRecord, caveat_names, class_names, quantity_name};
+use crate::numbers::TimeUnit;
+use crate::text::write_json;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -24,16 +24,7 @@ pub fn write(out: &mut dyn Write, runs: impl Iterator<Item = Run>) -> io::Result
     let runs: Vec<_> = runs.collect();
     let document =
         Document { format_version: FORMAT_VERSION, runs: runs.iter().map(record).collect() };
-    // JSON's own escapes leave some characters that terminals act on. They can only be in strings.
-    let text = serde_json::to_string_pretty(&document)?;
-    let is_left = |character| character >= '\x7f' && is_control(character);
-    for piece in text.split_inclusive(is_left) {
-        match piece.strip_suffix(is_left).zip(piece.chars().next_back()) {
-            Some((plain, control)) => write!(out, "{plain}\\u{:04x}", u32::from(control))?,
-            None => out.write_all(piece.as_bytes())?,
-        }
-    }
-    writeln!(out)
+    write_json(out, &document)
 }
 
 #[derive(Serialize)]
@@ -111,33 +102,39 @@ struct PathRecord<'a> {
 
 #[derive(Serialize)]
 struct Figures {
+    switched_off: bool,
     visits: Option<u64>,
     exclusive_time: f64,
     inclusive_time: f64,
     bytes_sent: Option<u64>,
     bytes_received: Option<u64>,
+    bytes_put: Option<u64>,
+    bytes_get: Option<u64>,
+    io_bytes_read: Option<u64>,
+    io_bytes_written: Option<u64>,
     #[serde(flatten)]
     spread: SpreadRecord,
 }
 
-#[derive(Serialize)]
-struct SpreadRecord {
-    rank_min: f64,
-    rank_mean: f64,
-    rank_max: f64,
-    max_rank: u64,
-}
-
-impl From<Spread> for SpreadRecord {
-    fn from(Spread { minimum, mean, maximum, maximum_rank }: Spread) -> Self {
-        Self { rank_min: minimum, rank_mean: mean, rank_max: maximum, max_rank: maximum_rank }
+fn figures(
+    switched_off: bool,
+    counts: Counts,
+    [exclusive_time, inclusive_time]: [f64; 2],
+    spread: Option<Spread>,
+) -> Figures {
+    Figures {
+        switched_off,
+        visits: counts.visits,
+        exclusive_time,
+        inclusive_time,
+        bytes_sent: counts.bytes_sent,
+        bytes_received: counts.bytes_received,
+        bytes_put: counts.bytes_put,
+        bytes_get: counts.bytes_get,
+        io_bytes_read: counts.io_bytes_read,
+        io_bytes_written: counts.io_bytes_written,
+        spread: spread.into(),
     }
-}
-
-fn figures(counts: Counts, exclusive_time: f64, inclusive_time: f64, spread: Spread) -> Figures {
-    let Counts { visits, bytes_sent, bytes_received } = counts;
-    let spread = spread.into();
-    Figures { visits, exclusive_time, inclusive_time, bytes_sent, bytes_received, spread }
 }
 
 fn metric_record(metric: &MetricSummary) -> MetricRecord<'_> {
@@ -173,7 +170,7 @@ fn record(run: &Run) -> RunRecord<'_> {
     let shares = summary.shares.iter().map(|share| ShareRecord {
         class: class_names(share.class).0,
         time: share.time,
-        spread: share.spread.into(),
+        spread: Some(share.spread).into(),
     });
     let regions = run.regions().map(|(region, it)| RegionRecord {
         id: it.region,
@@ -182,7 +179,12 @@ fn record(run: &Run) -> RunRecord<'_> {
         file: &region.file,
         line: region.begin_line,
         class: class_names(it.class).0,
-        figures: figures(it.counts, it.exclusive_time, it.inclusive_time, it.spread),
+        figures: figures(
+            it.is_switched_off,
+            it.counts,
+            [it.exclusive_time, it.inclusive_time],
+            it.spread,
+        ),
         metrics: metric_figures(run, |metric| metric.regions[it.region]),
     });
     let selected = run.selected_paths();
@@ -220,7 +222,12 @@ fn path_record(run: &Run, id: usize) -> PathRecord<'_> {
         region: node.region,
         name: &definitions.regions[node.region].name,
         parameters: node.parameters.iter().map(parameter).collect(),
-        figures: figures(path.counts, path.exclusive_time, path.inclusive_time, path.spread),
+        figures: figures(
+            path.is_switched_off,
+            path.counts,
+            [path.exclusive_time, path.inclusive_time],
+            path.spread,
+        ),
         metrics: metric_figures(run, |metric| metric.call_paths[id]),
     }
 }

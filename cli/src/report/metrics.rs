@@ -4,10 +4,11 @@ use std::io;
 
 use tactus_analysis::{MetricSummary, Number, Quantity};
 
+use super::line::{Line, SWITCHED};
 use super::names::fit;
-use super::numbers;
 use super::run::Run;
 use super::screen::{Row, Screen};
+use crate::numbers;
 use crate::text::printable;
 
 /// The figures of one table get so many characters, which leaves room for names in 80.
@@ -15,14 +16,6 @@ const FIGURES_WIDTH: usize = 56;
 const MIN_COLUMN_WIDTH: usize = 7;
 const MAX_HEADING_WIDTH: usize = 40;
 const UNKNOWN: &str = "-";
-
-/// A region or call path that the tables of time have shown.
-pub struct Line {
-    /// Its position in the profile's definitions.
-    pub position: usize,
-    pub depth: usize,
-    pub name: String,
-}
 
 /// Shows nothing if the run has no such metric.
 pub fn write(screen: &mut Screen, run: &Run, regions: &[Line], paths: &[Line]) -> io::Result<()> {
@@ -110,14 +103,12 @@ fn tables(
         if rest.len() == metrics.len() {
             screen.title(&format!("Metrics by {noun}"), remark)?;
         }
-        let row = |line: &Line| Row {
-            cells: columns.iter().map(|it| cell(it, value(it, line.position))).collect(),
-            depth: line.depth,
-            name: line.name.clone(),
-            is_faint: false,
+        let row = |line: &Line| {
+            line.row(columns.iter().map(|it| cell(it, value(it, line.position))).collect())
         };
         let headings: Vec<_> = columns.iter().map(|metric| heading(metric)).collect();
-        let headings: Vec<_> = headings.iter().map(String::as_str).chain([noun]).collect();
+        let headings: Vec<_> =
+            headings.iter().map(String::as_str).chain([SWITCHED, noun]).collect();
         screen.table(&headings, &[], &lines.iter().map(row).collect::<Vec<_>>())?;
         rest = later;
     }

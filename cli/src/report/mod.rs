@@ -2,10 +2,9 @@
 
 mod csv;
 mod json;
-mod locate;
+mod line;
 mod metrics;
 mod names;
-mod numbers;
 mod run;
 mod screen;
 mod table;

@@ -5,11 +5,11 @@ use std::ffi::CString;
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use tactus_analysis::{Caveat, Class, Number, Quantity, RegionSummary, Summary};
+use tactus_analysis::{Caveat, Class, Number, Quantity, RegionSummary, Spread, Summary};
 use tactus_formats::cube::{Profile, Region};
 
-use super::locate;
-use super::numbers::{TimeUnit, plural};
+use crate::locate;
+use crate::numbers::{TimeUnit, plural};
 
 pub struct Run {
     /// As the user gave it.
@@ -89,8 +89,11 @@ pub fn class_names(class: Class) -> (&'static str, &'static str) {
         Class::Computation => ("computation", "Computation"),
         Class::Mpi => ("mpi", "MPI"),
         Class::OpenMp => ("openmp", "OpenMP synchronisation"),
+        Class::Pthread => ("pthread", "Pthread synchronisation"),
         Class::Accelerator => ("accelerator", "Accelerator calls and kernels"),
         Class::Other => ("other", "Other libraries"),
+        Class::Measurement => ("measurement", "The measurement's own work"),
+        Class::Paused => ("paused", "Recording off"),
         Class::Idle => ("idle", "Idle threads"),
     }
 }
@@ -118,6 +121,26 @@ impl serde::Serialize for Exact {
     }
 }
 
+/// A spread for scripts. A function that was switched off has none.
+#[derive(serde::Serialize)]
+pub struct SpreadRecord {
+    rank_min: Option<f64>,
+    rank_mean: Option<f64>,
+    rank_max: Option<f64>,
+    max_rank: Option<u64>,
+}
+
+impl From<Option<Spread>> for SpreadRecord {
+    fn from(spread: Option<Spread>) -> Self {
+        Self {
+            rank_min: spread.map(|it| it.minimum),
+            rank_mean: spread.map(|it| it.mean),
+            rank_max: spread.map(|it| it.maximum),
+            max_rank: spread.map(|it| it.maximum_rank),
+        }
+    }
+}
+
 /// A caveat's name for scripts, and a sentence for people.
 pub fn caveat_names(caveat: Caveat) -> (&'static str, String) {
     let (name, sentence) = match caveat {
@@ -125,8 +148,20 @@ pub fn caveat_names(caveat: Caveat) -> (&'static str, String) {
             let ranks = plural(count as u64, "rank");
             return ("unmeasured_ranks", format!("The figures leave out {ranks} with no time."));
         }
+        Caveat::SwitchedOff(count) => {
+            let functions = plural(count as u64, "function");
+            let sentences = format!(
+                "To keep its overhead low, the run switched off {functions}. Their figures end at \
+                 the switch, and their callers have the rest of the time. TACTUS_OVERHEAD_BUDGET=off \
+                 gives exact counts."
+            );
+            return ("switched_off", sentences);
+        }
         Caveat::ClockTicks => {
             ("clock_ticks", "Score-P's thread_tuple format has clock ticks in place of seconds.")
+        }
+        Caveat::Paused => {
+            ("paused", "MEASUREMENT OFF stands for all that ran while recording was off.")
         }
         Caveat::Sampled => {
             ("sampled", "Functions were sampled, so their times and visits are estimates.")

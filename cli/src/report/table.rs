@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use tactus_analysis::{Caveat, Class, Counts, Spread, Summary, TreeLine};
 use tactus_formats::cube::ParameterValue;
 
-use super::metrics::{self, Line};
-use super::numbers::{self, TimeScale, plural};
+use super::line::{Line, SWITCHED};
+use super::metrics;
 use super::run::{Run, caveat_names, class_names};
 use super::screen::{Row, Screen};
+use crate::numbers::{self, TimeScale, plural};
 
 const TOP_REGIONS: usize = 10;
 /// Call paths with a smaller share of the total time are folded.
@@ -62,7 +63,11 @@ impl Report<'_> {
         screen.title(if programs.is_empty() { "Unnamed program" } else { &programs }, &facts)?;
         screen.note(&self.run.profile.path().to_string_lossy())?;
         for &caveat in &summary.caveats {
-            screen.line(&format!("Note: {}", caveat_names(caveat).1))?;
+            let message = caveat_names(caveat).1;
+            for (number, sentence) in message.split_inclusive(". ").enumerate() {
+                let label = if number == 0 { "Note:" } else { "" };
+                screen.line(&format!("{label:5} {}", sentence.trim_end()))?;
+            }
         }
         Ok(())
     }
@@ -77,7 +82,7 @@ impl Report<'_> {
                 let filled = (self.fraction(share.time) * BAR_WIDTH as f64).round() as usize;
                 let bar = format!("{:·<BAR_WIDTH$}", "█".repeat(filled));
                 let mut cells = vec![bar, self.percent(share.time), scale.show(share.time)];
-                cells.extend(self.imbalance(share.spread));
+                cells.extend(self.imbalance(Some(share.spread)));
                 let name = match share.class {
                     Class::Idle if summary.device_streams > 0 => "Idle threads and devices",
                     class => class_names(class).1,
@@ -106,15 +111,19 @@ impl Report<'_> {
     fn regions(&self, screen: &mut Screen) -> io::Result<Vec<Line>> {
         let mut shown: Vec<_> = self.run.regions().collect();
         let is_cut = !self.all && self.run.selection.is_none() && shown.len() > TOP_REGIONS + 1;
-        let rest = if is_cut { shown.split_off(TOP_REGIONS) } else { Vec::new() };
+        let mut rest = if is_cut { shown.split_off(TOP_REGIONS) } else { Vec::new() };
+        // What was recorded of these says nothing about how much time they took.
+        shown.extend(rest.extract_if(.., |(_, summary)| summary.is_switched_off).take(TOP_REGIONS));
         let longest = shown.iter().map(|(_, summary)| summary.inclusive_time).fold(0.0, f64::max);
         let scale = TimeScale::up_to(longest, self.run.time_unit());
         let (mut rows, mut lines) = (Vec::new(), Vec::new());
         for (region, summary) in &shown {
             let mut cells = self.time_cells(scale, summary.exclusive_time, summary.inclusive_time);
+            let (name, is_switched_off) = (region.name.clone(), summary.is_switched_off);
             cells.extend(self.other_cells(summary.counts, summary.spread));
-            rows.push(Row { cells, depth: 0, name: region.name.clone(), is_faint: false });
-            lines.push(Line { position: summary.region, depth: 0, name: region.name.clone() });
+            let line = Line { position: summary.region, depth: 0, name, is_switched_off };
+            rows.push(line.row(cells));
+            lines.push(line);
         }
         if !rest.is_empty() {
             let time = rest.iter().map(|(_, summary)| summary.exclusive_time).sum();
@@ -144,8 +153,10 @@ impl Report<'_> {
                     let mut cells =
                         self.time_cells(scale, path.inclusive_time, path.exclusive_time);
                     cells.extend(self.other_cells(path.counts, path.spread));
-                    rows.push(Row { cells, depth, name: self.path_name(node), is_faint: false });
-                    lines.push(Line { position: node, depth, name: self.path_name(node) });
+                    let (name, is_switched_off) = (self.path_name(node), path.is_switched_off);
+                    let line = Line { position: node, depth, name, is_switched_off };
+                    rows.push(line.row(cells));
+                    lines.push(line);
                 }
                 TreeLine::Folded { .. } if selected.is_some() => {}
                 TreeLine::Folded { paths, time, depth } => {
@@ -188,10 +199,9 @@ impl Report<'_> {
         vec![self.percent(first), scale.show(first), scale.show(second)]
     }
 
-    fn other_cells(&self, counts: Counts, spread: Spread) -> [String; 4] {
+    fn other_cells(&self, counts: Counts, spread: Option<Spread>) -> [String; 4] {
         let [imbalance, rank] = self.imbalance(spread);
-        let bytes =
-            counts.bytes_sent.unwrap_or(0).saturating_add(counts.bytes_received.unwrap_or(0));
+        let bytes = counts.bytes();
         let bytes = if bytes > 0 { numbers::bytes(bytes) } else { String::new() };
         [counts.visits.map(numbers::count).unwrap_or_default(), bytes, imbalance, rank]
     }
@@ -202,8 +212,9 @@ impl Report<'_> {
         Row { cells, depth, name: format!("… {what}"), is_faint: true }
     }
 
-    fn imbalance(&self, spread: Spread) -> [String; 2] {
-        match spread.imbalance().filter(|_| self.summary.ranks > 1) {
+    fn imbalance(&self, spread: Option<Spread>) -> [String; 2] {
+        let Some(spread) = spread.filter(|_| self.summary.ranks > 1) else { return <_>::default() };
+        match spread.imbalance() {
             Some(..1.005) => ["1.00".into(), String::new()],
             Some(ratio) => [format!("{ratio:.2}"), spread.maximum_rank.to_string()],
             None => Default::default(),
@@ -219,6 +230,6 @@ impl Report<'_> {
     }
 }
 
-fn headings<'a>(first: &'a str, second: &'a str, name: &'a str) -> [&'a str; 8] {
-    ["%", first, second, "visits", "bytes", "max/mean", "rank", name]
+fn headings<'a>(first: &'a str, second: &'a str, name: &'a str) -> [&'a str; 9] {
+    ["%", first, second, "visits", "bytes", "max/mean", "rank", SWITCHED, name]
 }

@@ -30,7 +30,7 @@ pub fn profile(path: &Path) -> anyhow::Result<PathBuf> {
         [only] => Ok(only.clone()),
         [] => bail!("{shown}: there is no profile here; {}", why_none(path, &entries)),
         [first, ref others @ ..] => bail!(
-            "{shown}: there are {} profiles here; name the one to report, such as {}",
+            "{shown}: there are {} profiles here; name one, such as {}",
             others.len() + 1,
             first.display()
         ),
@@ -40,7 +40,7 @@ pub fn profile(path: &Path) -> anyhow::Result<PathBuf> {
 fn why_none(directory: &Path, entries: &[PathBuf]) -> String {
     let Ok(settings) = std::fs::read_to_string(directory.join("scorep.cfg")) else {
         return match entries.iter().find(|entry| entry.join("scorep.cfg").exists()) {
-            Some(experiment) => format!("try tactus report {}", experiment.display()),
+            Some(experiment) => format!("try {}", experiment.display()),
             None => "give the directory that a measured run made, such as scorep-*/".into(),
         };
     };

@@ -1,0 +1,34 @@
+//! Why a profile cannot be analysed.
+
+use std::path::PathBuf;
+
+use tactus_formats::cube::{Profile, ReadError};
+
+/// Why a profile cannot be analysed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Its values cannot be read.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// It has no metric `time`.
+    #[error(
+        "{}: the profile has no metric \"time\", so there is nothing to report; \
+         Cube can show its {metrics} other metrics",
+        path.display()
+    )]
+    NoTime {
+        /// The file.
+        path: PathBuf,
+        /// The number of metrics that it has.
+        metrics: usize,
+    },
+    /// Its times are infinite or no numbers.
+    #[error("{}: the profile is damaged: some of its times are not finite", .0.display())]
+    NotFinite(PathBuf),
+}
+
+impl Error {
+    pub(crate) fn no_time(profile: &Profile) -> Self {
+        Self::NoTime { path: profile.path().into(), metrics: profile.definitions().metrics.len() }
+    }
+}

@@ -1,0 +1,24 @@
+//! The largest sizes of OTF2's records, in bytes.
+
+pub(super) const TIMESTAMP: u64 = 9;
+
+/// A reference to one of `count` definitions: a byte for its length, and its digits.
+pub(super) fn id(count: u64) -> u64 {
+    let digits = (u64::BITS - count.saturating_sub(1).leading_zeros()).div_ceil(8);
+    1 + u64::from(digits.min(4))
+}
+
+/// The values of `count` counters, with a reference of `id` bytes.
+pub(super) fn metric(id: u64, count: u64) -> u64 {
+    3 + id + 10 * count + long_length(count >= 25)
+}
+
+/// A program's start and end, with their timestamps.
+pub(super) fn program(arguments: u32) -> u64 {
+    23 + 2 * TIMESTAMP + 5 * u64::from(arguments) + long_length(arguments >= 49)
+}
+
+/// What a record adds whose length may not fit in a byte.
+fn long_length(is_long: bool) -> u64 {
+    if is_long { 8 } else { 0 }
+}

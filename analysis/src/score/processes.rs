@@ -1,0 +1,51 @@
+//! Counts by process.
+
+use tactus_formats::cube::{Definitions, MetricKind, Value, Values};
+
+use crate::ranks::processes_of_groups;
+
+/// Which process each location works for. A slot is a position in a list with one value for each.
+pub(super) struct Processes {
+    slot_of_location: Vec<Option<usize>>,
+    count: usize,
+}
+
+impl Processes {
+    pub fn of(definitions: &Definitions) -> Self {
+        let processes = processes_of_groups(definitions);
+        let slot_of_location = definitions.locations.iter().map(|it| processes[it.group]).collect();
+        Self { slot_of_location, count: processes.len() }
+    }
+
+    pub fn zeros(&self) -> Vec<u64> {
+        vec![0; self.count]
+    }
+
+    /// Each location that has a process, with that one's slot.
+    pub fn locations(&self) -> impl Iterator<Item = (usize, usize)> {
+        let slots = self.slot_of_location.iter().enumerate();
+        slots.filter_map(|(location, slot)| Some((location, (*slot)?)))
+    }
+
+    /// A node's own counts, by slot. A tuple counts its samples.
+    pub fn counts(&self, values: Option<&Values>, node: usize) -> Vec<u64> {
+        let mut sums = self.zeros();
+        let Some(values) = values.filter(|values| values.has_row(node)) else { return sums };
+        for (location, slot) in self.locations() {
+            let value = match values.kind() {
+                MetricKind::Inclusive => values.exclusive(node, location),
+                _ => values.stored(node, location),
+            };
+            let count = if let Value::Tuple(tuple) = value { tuple.count } else { value.as_u64() };
+            sums[slot] = sums[slot].saturating_add(count);
+        }
+        sums
+    }
+}
+
+/// The most locations that one process or accelerator has.
+pub(super) fn most_locations(definitions: &Definitions) -> u64 {
+    let mut counts = vec![0; definitions.location_groups.len()];
+    definitions.locations.iter().for_each(|location| counts[location.group] += 1);
+    counts.into_iter().max().unwrap_or(0)
+}
