@@ -1,8 +1,26 @@
-//! Turns OpenMP parallel regions and barriers into events.
+//! Turns OpenMP's constructs into events.
 //!
 //! Under GCC's runtime it stands in for the `GOMP_*` entry points. Under LLVM's it is an OMPT tool.
+//! Under both it stands in for the lock functions.
 
 mod constructs;
-mod fortran;
 mod gomp;
+mod groups;
+mod locks;
 mod ompt;
+
+use std::ffi::CStr;
+
+const fn c_name(name: &'static str) -> &'static CStr {
+    match CStr::from_bytes_with_nul(name.as_bytes()) {
+        Ok(name) => name,
+        Err(_) => panic!("a name ends with its only NUL"),
+    }
+}
+
+#[cold]
+fn warn_of_missing_runtime() {
+    tactus_core::warn_job(
+        "the program called an OpenMP runtime, but none is loaded; link with -fopenmp",
+    );
+}

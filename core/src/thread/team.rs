@@ -1,68 +1,76 @@
 //! Teams of threads that are forked and joined.
-//!
-//! A worker goes to sleep in its team's closing barrier, and no runtime tells it promptly that the
-//! barrier is over. So the forking thread leaves the time of the join with each worker. The worker
-//! ends its visits at that time when it next wakes, and snapshots do the same until then.
-//!
-//! With nested teams a worker may be in its next team before the join of its last has been reported.
-//! It then ends its visits by itself, and the late join leaves it alone.
 
+mod membership;
+mod roll;
+
+use std::cell::Cell;
 use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tactus_sdk::{Event, RegionId};
+use tactus_sdk::threads::TeamId;
+use tactus_sdk::{Event, EventKind, RegionId};
 
+pub(crate) use membership::Membership;
+
+use super::tasks::Scope;
 use super::{Thread, Visit};
 use crate::clock;
+use crate::definitions::threads::define_team;
 use crate::location::{Gate, Location, Role};
 use crate::metrics::Readings;
 use crate::tree::{Node, Presence};
 
 /// A team between [`Thread::fork`] and [`Thread::join`]. Its thread uses it again for later forks.
-#[repr(align(64))]
+///
+/// All that passes from that thread to the workers is in the first cache line.
+#[repr(C, align(64))]
 pub struct Team {
     forker: &'static Location,
-    /// The forking thread's number in each enclosing team.
-    enclosing: Vec<u32>,
     /// How many teams the forking thread had open before this one.
     level: usize,
     /// The call path that forked.
     origin: AtomicPtr<Node>,
-    /// The number of visits that were open then.
-    depth: AtomicU32,
-    /// All that have been its workers, in any fork.
-    workers: boxcar::Vec<&'static Location>,
+    /// How many forks with workers have ended, and when the last did.
+    joins: AtomicU64,
+    joined_at: AtomicU64,
+    /// The size with which it has the same members as last time, or 0.
+    steady_size: AtomicU32,
+    binding: AtomicU32,
     /// A word for the adapter to pass to the members.
     pub note: AtomicUsize,
+    roll: roll::Roll,
+    /// The forking thread's number in each enclosing team.
+    enclosing: Vec<u32>,
+    /// All that have been its workers, in any fork.
+    workers: boxcar::Vec<&'static Location>,
 }
 
 impl Team {
+    /// For its forking thread, before the members begin. The value stands for all but the team's size
+    /// that decides which of its threads the runtime takes.
+    pub fn bind(&self, binding: u32) {
+        if self.binding.load(Relaxed) != binding {
+            self.binding.store(binding, Relaxed);
+            self.steady_size.store(0, Relaxed);
+        }
+    }
+
     pub(super) fn role_of(&self, number: u32) -> Role {
         Role::Worker(self.enclosing.iter().copied().chain([number]).collect())
     }
 }
 
-/// Where a location stands as a worker: in no team (0), in a team (its address, with the top bit),
-/// or in one that has ended (the time of that).
-#[derive(Default)]
-pub(crate) struct Membership(AtomicU64);
-
-impl Membership {
-    const IN_TEAM: u64 = 1 << 63;
-
-    fn of(team: &Team) -> u64 {
-        Self::IN_TEAM | ptr::from_ref(team) as u64
-    }
-
-    fn as_time(word: u64) -> Option<u64> {
-        (1..Self::IN_TEAM).contains(&word).then_some(word)
-    }
-
-    pub fn ended_at(&self) -> Option<u64> {
-        Self::as_time(self.0.load(Relaxed))
-    }
+/// A thread's place in a team.
+#[derive(Clone, Copy)]
+struct Seat {
+    id: TeamId,
+    number: u32,
+    size: u32,
+    /// The number of visits that were open before.
+    depth: u32,
+    outer_scope: Scope,
 }
 
 /// A thread's dealings with teams.
@@ -70,11 +78,18 @@ impl Membership {
 pub(super) struct Teams {
     /// Its number in each team that enclosed it when it became a worker.
     pub numbers: Vec<u32>,
+    /// In each team that it is in, the innermost last.
+    seats: Vec<Seat>,
     /// One for each level at which it has forked.
     forked: Vec<&'static Team>,
     open: usize,
-    /// The addresses of those that list it as a worker.
+    /// The closing barrier in which it waits as a worker.
+    closing_barrier: Option<&'static Node>,
+    /// The team of which it is the only member.
+    alone: Option<TeamId>,
+    /// The addresses of those that list it as a worker, and of the latest.
     served: FxHashSet<usize>,
+    last_served: usize,
     /// Its own copy of each call path that it has continued, by the address of the original.
     inherited: FxHashMap<usize, &'static Node>,
 }
@@ -88,70 +103,161 @@ impl Thread<'_> {
         }
         self.state.teams.open += 1;
         let team = self.state.teams.forked[level];
+        if !self.keeps_its_workers(team) {
+            team.steady_size.store(0, Relaxed);
+        }
         // Workers that inherit a `COLLAPSE` node's parent fold their own visits alike.
         let current = self.state.current;
         let origin = current.parent.filter(|_| !self.state.folded.is_empty()).unwrap_or(current);
-        team.depth.store(self.depth(), Relaxed);
         team.origin.store(ptr::from_ref(origin).cast_mut(), Release);
         self.announce(Event::Fork { requested_threads });
         team
     }
 
-    /// The calling thread starts its share of a team's work, in a region that lasts until the join.
+    fn keeps_its_workers(&self, team: &Team) -> bool {
+        // A thread that has taken a location over has not taken its workers.
+        thread_local!(static HAS_FORKED: Cell<bool> = const { Cell::new(false) });
+        self.state.teams.seats.is_empty()
+            && !team.roll.has_surprised()
+            && (matches!(self.location.role, Role::Main) || HAS_FORKED.replace(true))
+    }
+
+    /// The innermost team that the calling thread has forked and not yet joined.
+    pub fn forked_team(&self) -> Option<&'static Team> {
+        self.state.teams.forked[..self.state.teams.open].last().copied()
+    }
+
+    /// Whether the calling thread has forked a team, works in one, or runs a task.
+    pub(crate) fn is_in_team(&self) -> bool {
+        self.state.teams.open > 0
+            || self.location.membership.is_in_team()
+            || self.running_task().is_some()
+    }
+
+    /// For callers that have yet to move to [`begin_share`](Self::begin_share).
     pub fn begin_team(&mut self, team: &Team, region: RegionId) {
+        self.begin_share(team, 0, 1, region);
+    }
+
+    /// The calling thread starts its share of a team's work, in a region that lasts until the join.
+    /// It may wait here for the other members to do the same.
+    pub fn begin_share(&mut self, team: &Team, number: u32, size: u32, region: RegionId) {
         if !ptr::eq(team.forker, self.location) {
-            match self.location.membership.0.swap(Membership::of(team), Relaxed) {
-                0 => self.exit_all(),
-                last => self.leave_team(Membership::as_time(last).unwrap_or_else(clock::now)),
-            }
-            if self.state.teams.served.insert(ptr::from_ref(team) as usize) {
-                team.workers.push(self.location);
-            }
-            // SAFETY: `fork` stored a node, and nodes are never freed.
-            self.state.base = self.inherit(unsafe { &*team.origin.load(Acquire) });
-            self.state.current = self.state.base;
+            self.become_worker(team);
         }
+        let id = if size <= 1 || !self.are_teams_named() {
+            self.team_of_one()
+        } else if size == team.steady_size.load(Relaxed) {
+            team.roll.confirm(number, self.location.id)
+        } else {
+            team.roll.answer(number, size, self.location.id)
+        };
+        let seat = Seat { id, number, size, depth: self.depth(), outer_scope: self.begin_scope() };
+        self.state.teams.seats.push(seat);
         crate::foreign::expect_team(self.location.id, team.forker.id, team.level);
-        self.announce(Event::TeamBegin(tactus_sdk::threads::TeamId(0)));
+        self.announce(Event::TeamBegin(id));
         let _ends_at_the_join = self.enter_frameless(region);
+    }
+
+    /// The calling thread has done its share, and is in the closing barrier until the join.
+    pub fn await_join(&mut self, barrier: RegionId) {
+        while self.innermost_construct().is_some() {
+            self.close_construct();
+        }
+        let _ends_at_the_join = self.enter_frameless(barrier);
+        if self.seat().1 != 0 {
+            self.state.teams.closing_barrier = Some(self.state.current);
+            self.look_out_for_join();
+        }
     }
 
     /// The team that the calling thread forked has ended, and with it all its members' visits.
     pub fn join(&mut self, team: &Team) {
         let now = clock::now();
-        for (_, worker) in &team.workers {
-            if worker
-                .membership
-                .0
-                .compare_exchange(Membership::of(team), now, Relaxed, Relaxed)
-                .is_ok()
-            {
-                worker.gate.post(Gate::TEAM_ENDED);
-            }
-        }
-        self.exit_at(Visit(team.depth.load(Relaxed)), now);
         self.state.teams.open = team.level;
-        self.publish(now, Event::TeamEnd(tactus_sdk::threads::TeamId(0)));
+        if let Some(size) = self.leave_seat(now).filter(|&size| size > 1) {
+            team.release_workers(now, size != team.steady_size.load(Relaxed));
+            team.steady_size.store(size, Relaxed);
+        }
         self.publish(now, Event::Join);
     }
 
-    pub(super) fn leave_ended_team(&mut self) {
-        if let Some(ended_at) = self.location.membership.ended_at() {
-            self.leave_team(ended_at);
-            self.location.membership.0.store(0, Relaxed);
+    /// The calling thread's innermost team, and its number there. The id is only for events.
+    pub fn seat(&mut self) -> (TeamId, u32) {
+        match self.state.teams.seats.last() {
+            Some(seat) => (seat.id, seat.number),
+            None => (self.team_of_one(), 0),
         }
+    }
+
+    /// Has a worker that is back in its closing barrier look for the join at its next event.
+    pub(super) fn look_out_for_join(&self) {
+        if self.state.teams.closing_barrier.is_some_and(|it| ptr::eq(it, self.state.current)) {
+            self.location.gate.post(Gate::TEAM_ENDED);
+        }
+    }
+
+    pub(super) fn leave_ended_team(&mut self) {
+        match self.location.membership.ended_at() {
+            Some(ended_at) => self.leave_team(ended_at),
+            None => self.look_out_for_join(),
+        }
+    }
+
+    fn become_worker(&mut self, team: &Team) {
+        if self.location.membership.has_team_to_leave() {
+            self.leave_team(self.location.membership.ended_at().unwrap_or_else(clock::now));
+        } else if !ptr::eq(self.state.current, self.state.base) {
+            self.exit_all();
+        }
+        self.location.membership.begin(team);
+        let (teams, address) = (&mut self.state.teams, ptr::from_ref(team) as usize);
+        if std::mem::replace(&mut teams.last_served, address) != address
+            && teams.served.insert(address)
+        {
+            team.workers.push(self.location);
+        }
+        // SAFETY: `fork` stored a node, and nodes are never freed.
+        self.state.base = self.inherit(unsafe { &*team.origin.load(Acquire) });
+        self.state.current = self.state.base;
     }
 
     fn leave_team(&mut self, ended_at: u64) {
         // The time is from another core, whose counter may be a little behind.
         let ended_at = ended_at.max(self.state.current.entered.load(Relaxed));
         self.state.is_catching_up = true;
-        self.exit_at(Visit(0), ended_at);
+        while self.leave_seat(ended_at).is_some() {}
         self.state.is_catching_up = false;
         self.state.readings.iter().for_each(Readings::note_scaling);
+        self.state.teams.closing_barrier = None;
         self.state.base = self.location.root;
         self.state.current = self.location.root;
-        self.publish(ended_at, Event::TeamEnd(tactus_sdk::threads::TeamId(0)));
+        self.location.membership.end();
+    }
+
+    /// Ends all that the thread does in its innermost team. Returns the team's size.
+    fn leave_seat(&mut self, time: u64) -> Option<u32> {
+        let seat = *self.state.teams.seats.last()?;
+        self.end_scope(seat.outer_scope, time);
+        self.exit_at(Visit(seat.depth), time);
+        self.state.teams.seats.pop();
+        self.publish(time, Event::TeamEnd(seat.id));
+        Some(seat.size)
+    }
+
+    /// Whether any substrate wants an event that names a team.
+    fn are_teams_named(&self) -> bool {
+        use EventKind::{TaskBegin, TaskCreate, TaskEnd, TaskSwitch, TeamBegin, TeamEnd};
+        const KINDS: [EventKind; 6] =
+            [TeamBegin, TeamEnd, TaskCreate, TaskBegin, TaskSwitch, TaskEnd];
+        KINDS.iter().any(|&kind| self.is_subscribed(kind))
+    }
+
+    fn team_of_one(&mut self) -> TeamId {
+        if !self.are_teams_named() {
+            return TeamId(0);
+        }
+        *self.state.teams.alone.get_or_insert_with(|| define_team(&[self.location.id]))
     }
 
     #[cold]
@@ -162,12 +268,16 @@ impl Thread<'_> {
             teams.numbers.iter().copied().chain(std::iter::repeat_n(0, level)).collect();
         teams.forked.push(Box::leak(Box::new(Team {
             forker: self.location,
-            enclosing,
             level,
             origin: AtomicPtr::default(),
-            depth: 0.into(),
-            workers: boxcar::Vec::new(),
+            joins: 0.into(),
+            joined_at: 0.into(),
+            steady_size: 0.into(),
+            binding: 0.into(),
             note: 0.into(),
+            roll: roll::Roll::default(),
+            enclosing,
+            workers: boxcar::Vec::new(),
         })));
     }
 
@@ -177,7 +287,9 @@ impl Thread<'_> {
             let path: Vec<_> = original.and_callers().collect();
             let below_root = path.iter().rev().skip(1);
             below_root.fold(root, |copy, node| {
-                state.branches.child(copy, node.region, Presence::Inherited)
+                let is_apart = node.presence == Presence::Apart;
+                let presence = if is_apart { Presence::Apart } else { Presence::Inherited };
+                state.branches.child(copy, node.region, presence)
             })
         })
     }

@@ -1,0 +1,112 @@
+//! The constructs, and their visits.
+
+mod describe;
+mod directives;
+
+use tactus_core::Thread;
+use tactus_sdk::RegionId;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Construct {
+    Parallel,
+    Barrier,
+    ImplicitBarrier,
+    /// GCC makes the same call for a `barrier` directive and for the end of a static loop.
+    EitherBarrier,
+    Loop,
+    Sections,
+    Section,
+    Single,
+    SingleBlock,
+    Master,
+    Critical,
+    CriticalBlock,
+    Ordered,
+    OrderedBlock,
+    /// A wait for another iteration, by the site of its loop.
+    Doacross,
+    Atomic,
+    Flush,
+    Task,
+    UntiedTask,
+    CreateTask,
+    CreateUntiedTask,
+    /// The creation of its tasks.
+    Taskloop,
+    /// That and the wait for them, which is one call under GCC.
+    WaitingTaskloop,
+    Taskwait,
+    /// The wait at its end.
+    Taskgroup,
+    Taskyield,
+}
+
+/// What the address that a construct is known by points to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Anchor {
+    /// The body that GCC has outlined.
+    Body,
+    /// The instruction after a call of one of GCC's entry points.
+    GccCall,
+    /// The same for LLVM's. It is 0 where the runtime has lost it.
+    LlvmCall,
+}
+
+/// Where a construct is in the program's code.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub anchor: Anchor,
+    pub address: usize,
+}
+
+/// Through which interface a construct is seen. GCC's code on LLVM's runtime shows in both.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Interface {
+    Gomp,
+    Ompt,
+}
+
+impl Construct {
+    const BITS: u32 = 6;
+
+    fn variant(self, anchor: Anchor) -> u8 {
+        (anchor as u8) << Self::BITS | self as u8
+    }
+
+    #[inline]
+    pub fn region(self, thread: &mut Thread, site: Site) -> RegionId {
+        thread.construct(site.address, self.variant(site.anchor), || self.define(site))
+    }
+
+    #[inline]
+    pub fn open(self, thread: &mut Thread, site: Site) {
+        let region = self.region(thread, site);
+        thread.open_construct(region, site.address, self.variant(site.anchor));
+    }
+
+    /// Its site, if it is the innermost open construct.
+    #[inline]
+    pub fn innermost(self, thread: &mut Thread, interface: Interface) -> Option<Site> {
+        let (address, variant) = thread.innermost_construct()?;
+        let anchors: &[_] = match interface {
+            Interface::Gomp => &[Anchor::GccCall, Anchor::Body],
+            Interface::Ompt => &[Anchor::LlvmCall],
+        };
+        let anchor = *anchors.iter().find(|&&anchor| self.variant(anchor) == variant)?;
+        Some(Site { anchor, address })
+    }
+
+    /// Ends it, if it is the innermost open construct.
+    #[inline]
+    pub fn close(self, thread: &mut Thread, interface: Interface) -> bool {
+        self.innermost(thread, interface).inspect(|_| thread.close_construct()).is_some()
+    }
+
+    /// Enters a part of it, such as its body, if it is the innermost open construct.
+    #[inline]
+    pub fn open_part(self, part: Self, thread: &mut Thread, interface: Interface) {
+        if let Some(site) = self.innermost(thread, interface) {
+            part.open(thread, site);
+        }
+    }
+}
