@@ -5,7 +5,7 @@ STAGE := $(TARGET)/stage
 PYTHON_TOOLS := $(TARGET)/python
 LINK_SOURCES := runtime/link/$(shell uname -m)
 LINK_INCLUDES := $(wildcard $(LINK_SOURCES)/*.inc)
-LINK_FILES := $(addprefix $(STAGE)/lib/tactus/,hooks.o no-hooks.o libtactus-stub.so)
+LINK_FILES := $(addprefix $(STAGE)/lib/tactus/,hooks.o no-hooks.o libtactus-stub.so libhooks.a) $(STAGE)/lib/libtactus_link.a
 SDK := $(STAGE)/share/tactus/sdk
 PLUGIN_KIT := $(SDK)/Cargo.toml $(STAGE)/lib/libtactus_plugin.a
 METRIC_PLUGINS := papi perf rusage
@@ -14,6 +14,7 @@ SCOREP_NAMES := scorep scorep-info scorep-config scorep-score
 
 # Tests that need one of these are reported as ignored where it is missing.
 TEST_CONDITIONS := $(if $(wildcard ../shared/data),"--cfg=shared_data"$(shell echo ,)) \
+	$(if $(OTHER_MPIS),"--cfg=other_mpis"$(shell echo ,)) \
 	$(if $(shell command -v cube_remap2),"--cfg=cube_tools")
 
 .PHONY: stage install demo test lint bench manual clean
@@ -35,6 +36,14 @@ $(STAGE)/lib/tactus/%.o: $(LINK_SOURCES)/%.s $(LINK_INCLUDES)
 $(STAGE)/lib/tactus/libtactus-stub.so: $(LINK_SOURCES)/stub.s $(LINK_INCLUDES)
 	@mkdir -p $(@D)
 	$(CC) -Wa,-I$(LINK_SOURCES) -shared -nostdlib -Wl,-soname,libtactus.so $< -o $@
+
+$(STAGE)/lib/tactus/libhooks.a: $(STAGE)/lib/tactus/hooks.o
+	$(AR) rcs $@ $<
+
+# What `scorep-config --libs` names. A program gets what it refers to, and a plugin nothing.
+$(STAGE)/lib/libtactus_link.a:
+	@mkdir -p $(@D)
+	echo 'GROUP(tactus/libhooks.a AS_NEEDED(tactus/libtactus-stub.so))' >$@
 
 # The headers, and the SDK as a workspace of its own with what it inherits from ours.
 $(SDK)/Cargo.toml: Cargo.toml $(shell find sdk api)

@@ -32,7 +32,7 @@ fn switch(on: bool) -> Result<(), InParallelRegion> {
         if is_on() == on {
             return Ok(());
         }
-        if false {
+        if thread.is_in_team() || location::all().any(|other| other.membership.is_in_team()) {
             return Err(InParallelRegion);
         }
         IS_ON.store(on, SeqCst);

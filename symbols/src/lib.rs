@@ -20,4 +20,4 @@ mod table;
 pub use code_address::{CodeAddress, SourceLine};
 pub use function::{Description, Function, Origin};
 pub use module::Module;
-pub use names::FunctionKind;
+pub use names::{FORTRAN_PROGRAM, FunctionKind, Language, SymbolName, readable};

@@ -60,10 +60,10 @@ impl<'file> SymbolTable<'file> {
                 let file = table.name_at(index);
                 table.files.push((index, !matches!(&*file, "" | "<artificial>")));
                 table.has_fortran |= Language::of_file(&file) == Language::Fortran;
-            } else if entry.st_type() == elf::STT_FUNC
-                && size > 0
-                && !entry.is_undefined(NativeEndian)
-            {
+            } else if entry.is_undefined(NativeEndian) {
+                // Stripping debug information takes the files' names too.
+                table.has_fortran |= table.name_at(index).starts_with("_gfortran_");
+            } else if entry.st_type() == elf::STT_FUNC && size > 0 {
                 table.by_address.push(Symbol {
                     address: entry.st_value(NativeEndian),
                     size,

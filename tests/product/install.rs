@@ -39,7 +39,9 @@ fn the_library_exports_only_what_it_means_to_and_needs_no_mpi() {
         // What the Fortran bindings call to set an attribute.
         "MPII_Comm_set_attr",
         "ompi_attr_set_",
+        "mpi_",
         "GOMP_",
+        "omp_",
         "ompt_start_tool",
         "tactus_",
         "SCOREP_",
@@ -50,8 +52,7 @@ fn the_library_exports_only_what_it_means_to_and_needs_no_mpi() {
         "_exit",
         "_Exit",
         "quick_exit",
-        "pthread_exit",
-        "pthread_cancel",
+        "pthread_",
     ];
     let others: Vec<_> =
         exported.lines().filter(|name| !meant.iter().any(|it| name.starts_with(it))).collect();

@@ -55,7 +55,7 @@ pub(crate) fn end_pause() {
 unsafe fn write(calls: &[HookCall], byte: fn(&HookCall) -> u8) -> bool {
     let store = || {
         for call in calls {
-            // SAFETY: the page is writable, and either value makes an instruction of the same length.
+            // SAFETY: the page is writable, and a thread may run either instruction.
             unsafe { AtomicU8::from_ptr(call.address as *mut u8) }.store(byte(call), Relaxed);
         }
     };

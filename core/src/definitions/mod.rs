@@ -89,3 +89,7 @@ pub(crate) fn counters() -> Vec<Counter> {
 pub(crate) fn others() -> Definitions {
     Definitions { mpi: mpi::all(), threads: threads::all(), user: user::all() }
 }
+
+pub(crate) fn counter(id: CounterId) -> Option<&'static Counter> {
+    COUNTERS.get(id.0 as usize)
+}

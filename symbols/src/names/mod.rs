@@ -11,15 +11,20 @@ pub use suffixes::{FunctionKind, SymbolName, stem};
 /// The symbol of a Fortran main program.
 pub const FORTRAN_PROGRAM: &str = "MAIN__";
 
+/// What a function was written in, as far as that bears on its name.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Language {
+    /// Its symbols are not its names.
     Fortran,
+    /// C, C++ and the like.
     Other,
+    /// Nothing tells.
     #[default]
     Unknown,
 }
 
 impl Language {
+    /// By the extension of a source file.
     pub fn of_file(path: &str) -> Self {
         const FORTRAN: [&str; 11] =
             ["f", "for", "ftn", "fpp", "f77", "f90", "f95", "f03", "f08", "f18", "cuf"];

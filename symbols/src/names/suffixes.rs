@@ -43,10 +43,12 @@ pub struct SymbolName<'a> {
     /// The symbol of the code that this is the rarely run rest of, else the symbol itself.
     body: &'a str,
     is_cold: bool,
+    /// What the compiler made its code for.
     pub kind: FunctionKind,
 }
 
 impl<'a> SymbolName<'a> {
+    /// Any text is a symbol.
     pub fn parse(symbol: &'a str) -> Self {
         let base = symbol.split_once('@').map_or(symbol, |(unversioned, _)| unversioned);
         let kind = FunctionKind::Whole;
@@ -93,19 +95,19 @@ impl<'a> SymbolName<'a> {
         true
     }
 
-    pub fn is_clone(&self) -> bool {
+    pub(crate) fn is_clone(&self) -> bool {
         self.has_clone_suffix
     }
 
-    pub fn is_cold(&self) -> bool {
+    pub(crate) fn is_cold(&self) -> bool {
         self.is_cold
     }
 
-    pub fn same_body(&self, other: &Self) -> bool {
+    pub(crate) fn same_body(&self, other: &Self) -> bool {
         self.body == other.body
     }
 
-    pub fn same_function(&self, other: &Self) -> bool {
+    pub(crate) fn same_function(&self, other: &Self) -> bool {
         self.base == other.base && self.rename == other.rename
     }
 

@@ -1,4 +1,4 @@
-/* Visits of empty functions: visits flat|few|deep|wide|threads */
+/* Visits of empty functions: visits flat|few|many|deep|wide|threads */
 #include "timing.h"
 #include <pthread.h>
 #include <string.h>
@@ -61,6 +61,9 @@ int main(int argc, char **argv)
         pthread_join(other, 0);
     } else if (!strcmp(shape, "few")) {
         time_in_turns(few, CALLS / 50, 1);
+    } else if (!strcmp(shape, "many")) {
+        for (int i = 0; i < 20000000 / CALLS; i++)
+            flat();
     } else if (!strcmp(shape, "deep")) {
         /* With the root, main, flat and the timed function itself, that is depth 90. */
         descend(86);

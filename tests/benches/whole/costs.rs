@@ -7,6 +7,9 @@ use crate::table::{against_plain, heading, median, row};
 
 const SOURCES: &str = "tests/benches/programs";
 
+/// With room for all events, so that no flush is timed.
+const TRACED: &str = "env SCOREP_ENABLE_TRACING=true SCOREP_TOTAL_MEMORY=500M";
+
 /// Times in nanoseconds.
 struct Timing {
     unit: f64,
@@ -51,7 +54,7 @@ impl Case<'_> {
         };
         let (unit, two_reads) = (of_plain(|it| it.unit), of_plain(|it| it.two_reads));
         let added = |it: &Timing, plain: &Timing| it.unit - plain.unit;
-        row(&format!("{}: ns over {unit:.1}", self.name), 1, against_plain(&results, added));
+        row(&format!("{}: ns over {unit:.1}", self.name), 2, against_plain(&results, added));
         let in_reads = against_plain(&results, |it, plain| added(it, plain) / it.two_reads);
         row(&format!("  in pairs of clock reads of {two_reads:.1} ns"), 2, in_reads);
     }
@@ -68,6 +71,14 @@ pub fn of_visits(bench: &Bench) {
     ] {
         Case { name, launcher: "", argument, regions: &["timed"], locations }.run(bench);
     }
+    let flat = |name, launcher, locations| {
+        Case { name, launcher, argument: "flat", regions: &["timed"], locations }.run(bench);
+    };
+    flat("visit, traced", TRACED, 1.0);
+    bench.scratch.write("filter", "SCOREP_REGION_NAMES_BEGIN EXCLUDE timed*");
+    flat("visit, filtered", "env SCOREP_FILTERING_FILE=filter", 0.0);
+    bench.scratch.write("selective", "nothing\n");
+    flat("visit, while recording is off", "env SCOREP_SELECTIVE_CONFIG_FILE=selective", 0.0);
 }
 
 pub fn of_mpi_calls(bench: &Bench) {
@@ -89,14 +100,20 @@ pub fn of_mpi_calls(bench: &Bench) {
         let launcher = &format!("{MPIRUN} -n {ranks}");
         Case { name, launcher, argument, regions, locations: ranks.into() }.run(bench);
     }
+    let (name, launcher) = ("MPI ping-pong, traced", &format!("{TRACED} {MPIRUN} -n 2"));
+    let regions = &["MPI_Send", "MPI_Recv"];
+    Case { name, launcher, argument: "ping-pong", regions, locations: 2.0 }.run(bench);
 }
 
 pub fn of_parallel_regions(bench: &Bench) {
     heading(bench, "Added to a parallel region");
     bench.build("gcc", &format!("{SOURCES}/regions.c -fopenmp"));
-    let name = "empty parallel region of two threads";
-    Case { name, launcher: "", argument: "", regions: &["!$omp parallel"], locations: 2.0 }
-        .run(bench);
+    for (name, launcher) in
+        [("empty parallel region of two threads", ""), ("empty parallel region, traced", TRACED)]
+    {
+        Case { name, launcher, argument: "", regions: &["!$omp parallel"], locations: 2.0 }
+            .run(bench);
+    }
 }
 
 pub fn of_plugins(bench: &Bench) {

@@ -4,6 +4,7 @@
 
 mod builds;
 mod costs;
+mod first_runs;
 mod runs;
 mod table;
 
@@ -17,5 +18,6 @@ fn main() {
     costs::of_mpi_calls(&bench);
     costs::of_parallel_regions(&bench);
     runs::of_an_empty_program(&bench);
-    runs::of_the_example(&bench);
+    runs::of_a_traced_run(&bench);
+    first_runs::of_programs(&bench);
 }

@@ -1,12 +1,12 @@
 //! What a whole run costs.
 
-use std::process::{Child, Stdio};
+use std::process::Child;
 use std::time::Instant;
 
-use crate::builds::{Bench, Column, MPIRUN, ROUNDS};
+use crate::builds::{Bench, ROUNDS};
 use crate::table::{against_plain, heading, row};
 
-fn cpu_seconds(child: Child) -> f64 {
+pub fn cpu_seconds(child: Child) -> f64 {
     let (mut status, mut usage) = (0, std::mem::MaybeUninit::<libc::rusage>::zeroed());
     // SAFETY: the child is ours and has not been waited for, and all zeros are a valid `rusage`.
     let usage = unsafe {
@@ -44,27 +44,22 @@ pub fn of_an_empty_program(bench: &Bench) {
     row("MB at the peak", 2, against_plain(&peaks, |it, plain| it - plain));
 }
 
-/// Both programs run at once on one core, so that noise slows both alike.
-pub fn of_the_example(bench: &Bench) {
-    heading(bench, "CPU time over the plain program's");
-    if !bench.wants("heat example") {
+pub fn of_a_traced_run(bench: &Bench) {
+    heading(bench, "A traced run of 20 million visits");
+    if !bench.wants("traced run") {
         return;
     }
-    bench.build("mpicc", "examples/heat/heat.c -fopenmp -lm");
-    let start = |column| {
-        let launcher = format!("taskset -c 0 env OMP_NUM_THREADS=1 {MPIRUN} -n 1");
-        bench
-            .command(&launcher, column, "300 20000")
-            .stdout(Stdio::null())
-            .spawn()
-            .expect("it runs")
-    };
-    let ratios = |&column: &Column| {
-        let ratio = |_| {
-            let [plain, other] = [start(Column::Plain), start(column)].map(cpu_seconds);
-            other / plain
-        };
-        (0..3).map(ratio).collect()
-    };
-    row("the heat example, one rank of one thread", 3, bench.columns[1..].iter().map(ratios));
+    bench.build("gcc", "tests/benches/programs/visits.c -pthread");
+    let results = bench.in_rounds(ROUNDS, |column| {
+        let mut command = bench.command("env SCOREP_ENABLE_TRACING=true", column, "many");
+        let began = Instant::now();
+        assert!(command.output().expect("it runs").status.success());
+        let seconds = began.elapsed().as_secs_f64();
+        assert!(bench.visits(column, |name| name == "timed000").is_none_or(|visits| visits == 2e7));
+        let du = format!("du -cb results-{}/traces* | tail -1 | cut -f1", column.name());
+        let bytes = bench.scratch.shell(&du).output().expect("bash runs").stdout;
+        (seconds, String::from_utf8_lossy(&bytes).trim().parse::<f64>().expect("a size") * 1e-6)
+    });
+    row("s from start to exit", 2, against_plain(&results, |it, _| it.0));
+    row("MB on disk", 1, against_plain(&results, |it, _| it.1));
 }

@@ -10,6 +10,9 @@ pub fn heading(bench: &Bench, title: &str) {
 /// Prints the median and the range of each column but the plain one, to which the figures relate.
 pub fn row(name: &str, decimals: usize, columns: impl IntoIterator<Item = Vec<f64>>) {
     let cell = |mut values: Vec<f64>| {
+        if values.is_empty() {
+            return format!("{:>26}", "not run");
+        }
         let middle = median(&mut values);
         let (low, high) = (values[0], values[values.len() - 1]);
         format!("{:>26}", format!("{middle:.decimals$} ({low:.decimals$} to {high:.decimals$})"))

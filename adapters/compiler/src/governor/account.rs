@@ -164,7 +164,8 @@ impl Outcome {
             header: header.map(String::from).into(),
             entries: self.gone.iter().map(entry).collect(),
         };
-        let text = exclusions.to_scorep();
+        // A run has one filter file, so this one must be able to take the place of the user's.
+        let text = crate::filter().to_scorep() + &exclusions.to_scorep();
         tactus_formats::publish(path, |file| file.write_all(text.as_bytes()))
     }
 }

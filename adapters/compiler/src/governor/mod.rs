@@ -5,7 +5,7 @@ mod account;
 mod budget;
 mod choice;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -30,6 +30,7 @@ static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 static SPENT: AtomicU64 = AtomicU64::new(0);
 /// Until then, in elapsed ticks, reading the trees again would cost more than it could save.
 static RESTS_UNTIL: AtomicU64 = AtomicU64::new(0);
+static HAS_ACTED: AtomicBool = AtomicBool::new(false);
 static MEMORY: LazyLock<Mutex<Memory>> = LazyLock::new(Mutex::default);
 
 /// What it saw at its last choice, and all that it has chosen.
@@ -77,7 +78,9 @@ pub(crate) fn review(spending: Spending) {
     let Some(budget) = budget() else { return };
     let by_all = SPENT.fetch_add(spending.since_last, Relaxed) + spending.since_last;
     let elapsed = governor::elapsed();
-    let is_over = |spent, time| spent > budget.of(time) + ALLOWANCE * governor::bare_cost();
+    // Sites that are patched out still cost a little, which cannot be counted. They get one half.
+    let parts = if HAS_ACTED.load(Relaxed) { 2 } else { 1 };
+    let is_over = |spent, time| spent > budget.of(time) / parts + ALLOWANCE * governor::bare_cost();
     if elapsed < RESTS_UNTIL.load(Relaxed) || !is_over(by_all, elapsed) {
         return;
     }
@@ -119,6 +122,7 @@ impl Memory {
             return;
         }
         self.in_vain = 0;
+        HAS_ACTED.store(true, Relaxed);
         let regions: Vec<_> = chosen.iter().map(|candidate| candidate.region).collect();
         governor::switch_off(&regions, marks::SWITCHED_OFF);
         self.gone.extend(chosen.iter().map(|&Candidate { region, usage, .. }| Gone {

@@ -6,6 +6,8 @@ pub const CALL_SIZES: [usize; 2] = [5, 6];
 /// The bytes of an XRay sled.
 pub const SLED_SIZE: usize = 11;
 
+const RETURN: u8 = 0xc3;
+
 /// The room that XRay leaves in a function for a call of a hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sled {
@@ -24,7 +26,6 @@ pub fn sled_patch(
     hook: usize,
 ) -> Option<[u8; SLED_SIZE]> {
     const CALL: u8 = 0xe8;
-    const RETURN: u8 = 0xc3;
     let rest = match (sled, bytes) {
         (Sled::Skipped, [0xeb, 0x09, ..]) => [0x66, 0x0f, 0x1f, 0x44, 0, 0],
         (Sled::Returning, [RETURN, ..]) => [RETURN, 0x0f, 0x1f, 0x44, 0, 0],
@@ -48,8 +49,8 @@ pub unsafe fn pushed_before_hook(site: usize) -> usize {
     if unsafe { *(site as *const [u8; 2]) } == POP_R10 { 8 } else { 0 }
 }
 
-/// A call of a hook, which one byte turns into an instruction that only sets the flags. Unlike a
-/// longer change, that is safe while other threads run the code.
+/// A call of a hook, which one byte turns into a return, or an instruction that only sets the
+/// flags. Unlike a longer change, that is safe while other threads run the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HookCall {
     /// Where that byte is.
@@ -68,20 +69,20 @@ impl HookCall {
     pub unsafe fn returning_to(site: usize) -> Option<Self> {
         // SAFETY: the call is there, and after it the rest of the function. Before a call of five
         // bytes is other code, or a header.
-        let [before, opcode, distance @ ..] = unsafe { *((site - 6) as *const [u8; 6]) };
-        let target = site.wrapping_add_signed(i32::from_le_bytes(distance) as isize);
-        match (before, opcode) {
-            // `call target` becomes `test eax, distance`. Large code models call through a register,
-            // with an instruction whose last bytes would be a distance of over 700 MB.
-            (_, 0xe8) if site.abs_diff(target) < 1 << 29 => {
-                Some(Self { address: site - 5, calling: 0xe8, idle: 0xa9 })
-            }
-            // `call [target]` becomes `test [target], edx`.
-            (0xff, 0x15) if site.abs_diff(target) < 1 << 29 => {
-                Some(Self { address: site - 6, calling: 0xff, idle: 0x85 })
-            }
-            _ => None,
+        let [before, opcode, distance @ .., next] = unsafe { *((site - 6) as *const [u8; 7]) };
+        // Large code models call through a register. The last bytes of that would be far more.
+        if i32::from_le_bytes(distance).unsigned_abs() >= 1 << 29 {
+            return None;
         }
+        let (address, calling, testing) = match (before, opcode) {
+            // `call distance` becomes `test eax, distance`.
+            (_, 0xe8) => (site - 5, 0xe8, 0xa9),
+            // `call [distance]` becomes `test [distance], edx`.
+            (0xff, 0x15) => (site - 6, 0xff, 0x85),
+            _ => return None,
+        };
+        // A return that follows can as well be made at once.
+        Some(Self { address, calling, idle: if next == RETURN { RETURN } else { testing } })
     }
 }
 
@@ -99,18 +100,19 @@ mod tests {
 
     #[test]
     fn only_the_two_relative_calls_are_patched() {
-        let call = |code: [u8; 6]| {
+        let call = |code: [u8; 7]| {
             let start = code.as_ptr() as usize;
-            // SAFETY: it reads only the six bytes.
+            // SAFETY: it reads only these bytes.
             let call = unsafe { HookCall::returning_to(start + 6) }?;
             Some((call.address - start, call.idle))
         };
-        assert_eq!(call([0x67, 0xe8, 0xf0, 0xff, 0xff, 0xff]), Some((1, 0xa9)));
-        assert_eq!(call([0xff, 0x15, 0x10, 0x20, 0, 0]), Some((0, 0x85)));
-        assert_eq!(call([0x90, 0xa9, 0x10, 0x20, 0, 0]), None);
+        assert_eq!(call([0x67, 0xe8, 0xf0, 0xff, 0xff, 0xff, 0x55]), Some((1, 0xa9)));
+        assert_eq!(call([0x5d, 0xe8, 0xf0, 0xff, 0xff, 0xff, RETURN]), Some((1, RETURN)));
+        assert_eq!(call([0xff, 0x15, 0x10, 0x20, 0, 0, 0x55]), Some((0, 0x85)));
+        assert_eq!(call([0x90, 0xa9, 0x10, 0x20, 0, 0, 0x55]), None);
         // `call r10`, after a constant that happens to hold the opcode.
-        assert_eq!(call([0, 0xe8, 0, 0x41, 0xff, 0xd2]), None);
-        assert_eq!(call([0xff, 0x15, 0, 0x41, 0xff, 0xd2]), None);
+        assert_eq!(call([0, 0xe8, 0, 0x41, 0xff, 0xd2, 0x55]), None);
+        assert_eq!(call([0xff, 0x15, 0, 0x41, 0xff, 0xd2, 0x55]), None);
     }
 
     #[test]
