@@ -33,7 +33,7 @@ impl Gate {
     pub const DETOUR: u8 = 2;
     /// State: recording is off.
     pub const PAUSED: u8 = 4;
-    /// Mail: the team that the thread worked in has ended.
+    /// Mail: the team that the thread works in may have ended.
     pub const TEAM_ENDED: u8 = 1;
     /// Mail: a library is gone, and other code may come at its addresses.
     pub const CODE_UNLOADED: u8 = 2;

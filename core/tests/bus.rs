@@ -80,15 +80,13 @@ fn each_substrate_hears_what_it_asked_for_and_a_faulty_one_harms_no_other() {
     let (worked, joined) = (std::sync::Barrier::new(2), std::sync::Barrier::new(2));
     std::thread::scope(|scope| {
         let worker = scope.spawn(|| {
-            with_worker(team, 1, |thread| thread.begin_team(team, parallel));
+            with_worker(team, 1, |thread| thread.begin_share(team, 1, 2, parallel));
             worked.wait();
             joined.wait();
         });
+        with_thread(|thread| thread.begin_share(team, 0, 2, parallel));
         worked.wait();
-        with_thread(|thread| {
-            thread.begin_team(team, parallel);
-            thread.join(team);
-        });
+        with_thread(|thread| thread.join(team));
         joined.wait();
         worker.join().unwrap();
     });
@@ -98,11 +96,11 @@ fn each_substrate_hears_what_it_asked_for_and_a_faulty_one_harms_no_other() {
     let worker_tree = "solve 0, parallel 1";
     assert_eq!(heard_by("faulty"), ["Master thread"]);
     assert_eq!(heard_by("joins"), ["Master thread", "OMP thread 1", "0 Join", worker_tree]);
-    assert_eq!(
-        heard_by("all").join("; "),
-        format!(
-            "Master thread; 0 Enter; 0 Fork; OMP thread 1; 1 TeamBegin; 1 Enter; 0 TeamBegin; 0 Enter; \
-             0 Exit; 0 TeamEnd; 0 Join; 1 Exit; 1 TeamEnd; 0 Exit; {worker_tree}"
-        )
-    );
+    let on = |location: &str| {
+        let all = heard_by("all");
+        all.iter().filter_map(|it| it.strip_prefix(location)).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(on("0 "), "Enter Fork TeamBegin Enter Exit TeamEnd Join Exit");
+    assert_eq!(on("1 "), "TeamBegin Enter Exit TeamEnd");
+    assert_eq!(heard_by("all").last().unwrap(), worker_tree);
 }

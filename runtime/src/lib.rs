@@ -41,6 +41,7 @@ extern "C" fn start() {
             may_join_job: tactus_mpi::is_loaded(),
         });
         tactus_pthread::start();
+        tactus_user::finish_through(finish_with_other_ranks);
         tactus_user::start(tactus_compiler::filter());
     });
     // SAFETY: as above.
@@ -83,7 +84,11 @@ extern "C" fn after_destructors() {
 }
 
 extern "C" fn finish() {
-    if measurement::is_measured_process() && on_large_stack(measurement::finish) {
+    let end = || {
+        tactus_user::finish();
+        measurement::finish()
+    };
+    if measurement::is_measured_process() && on_large_stack(end) {
         tactus_mpi::complete_finalize();
     }
 }

@@ -144,6 +144,8 @@ impl Thread<'_> {
             (Gate::CODE_UNLOADED, Self::forget_sites),
             (Gate::RECORDING, Self::follow_recording),
         ];
+        // A worker may have slept through the end of its team.
+        let mail = mail | Gate::TEAM_ENDED;
         readers.iter().filter(|(kind, _)| mail & kind != 0).for_each(|(_, read)| read(self));
         true
     }
@@ -226,6 +228,7 @@ fn move_into(location: &'static Location) {
 fn vacate_at_thread_exit(location: &'static Location) {
     extern "C" fn at_thread_exit(_location: *mut c_void) {
         let left = with_attached_thread(|thread| {
+            thread.leave_ended_team();
             thread.end_pause(clock::now());
             thread.exit_all();
             thread.state.last_event.take().inspect(|&event| thread.announce(event));

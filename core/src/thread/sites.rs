@@ -116,7 +116,7 @@ impl Thread<'_> {
             // SAFETY: as the caller says.
             unsafe { self.pass_idle_site(address) };
         } else {
-            self.unwind(stack_pointer);
+            self.return_from(stack_pointer);
         }
     }
 
@@ -156,7 +156,7 @@ impl Thread<'_> {
             return;
         }
         if let Some(region) = self.site(function).kind.region() {
-            self.exit_region(region);
+            self.return_from_region(region);
         }
     }
 
