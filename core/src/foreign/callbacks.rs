@@ -9,6 +9,7 @@ use tactus_sdk::abi::substrate::{Callbacks, Handle, LocationPtr, location_type};
 
 use super::handles::{self, paradigm, region};
 use super::metrics::{self, metric, sampling_set};
+use super::others::parameter;
 use super::place::Place;
 use super::{ipc, manifest, ranks};
 
@@ -51,14 +52,14 @@ pub(super) static CALLBACKS: Callbacks = Callbacks {
     calling_context_handle_get_parent: getter!(never_defined, Handle, 0, |it| it),
     metric_handle_get_value_type: getter!(metric, u32, 3, |it| it.value_type),
     metric_handle_get_name: getter!(metric, |it| it.name),
-    metric_handle_get_profiling_type: getter!(metric, u32, 5, |_it| metrics::INCLUSIVE),
+    metric_handle_get_profiling_type: getter!(metric, u32, 5, |it| it.profiling_type),
     metric_handle_get_mode: getter!(metric, u32, 10, |it| it.mode),
     metric_handle_get_source_type: getter!(metric, u32, 7, |it| it.source_type),
     paradigm_handle_get_class: getter!(paradigm, u32, 4, |it| describe(it).0),
     paradigm_handle_get_name: getter!(paradigm, |it| describe(it).1),
     paradigm_handle_get_type: getter!(paradigm, u32, 17, |it| it as u32),
-    parameter_handle_get_name: getter!(never_defined, |_it| c""),
-    parameter_handle_get_type: getter!(never_defined, u32, 3, |it| it),
+    parameter_handle_get_name: getter!(parameter, |it| it.name),
+    parameter_handle_get_type: getter!(parameter, u32, 3, |it| it.kind as u32),
     region_handle_get_id: getter!(region, u32, u32::MAX, |it| it.id.0),
     region_handle_get_name: getter!(region, |it| it.name),
     region_handle_get_canonical_name: getter!(region, |it| it.mangled_name),
@@ -87,14 +88,18 @@ pub(super) static CALLBACKS: Callbacks = Callbacks {
     config_manifest_section_entry: Some(manifest::SECTION_ENTRY),
 };
 
-/// Nothing records calling contexts or parameters.
+/// Nothing records calling contexts.
 fn never_defined(_handle: Handle) -> Option<u32> {
     None
 }
 
 /// Its `SCOREP_ParadigmClass` and its name.
 fn describe(paradigm: Paradigm) -> (u32, &'static CStr) {
-    if paradigm == Paradigm::Mpi { (0, c"MPI") } else { (1, c"OpenMP") }
+    match paradigm {
+        Paradigm::Mpi => (0, c"MPI"),
+        Paradigm::OpenMp => (1, c"OpenMP"),
+        _ => (2, c"Pthread"),
+    }
 }
 
 extern "C" fn experiment_directory() -> *const c_char {

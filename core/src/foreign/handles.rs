@@ -3,14 +3,16 @@
 //! One thread at a time announces them. The getters take no lock, because plugins call them from
 //! inside the announcement.
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
+use tactus_sdk::abi::events::Name;
 use tactus_sdk::abi::substrate::{Handle, handle_type};
-use tactus_sdk::{CommunicatorId, Paradigm, Region, RegionId, RegionKind};
+use tactus_sdk::{Paradigm, Region, RegionId, RegionKind};
 
 use super::plugin::tell;
 use crate::definitions;
@@ -18,8 +20,6 @@ use crate::measurement::catch_panic;
 
 /// A handle is its position plus one, below its type. So no two are equal, as in Score-P.
 const TYPE_SHIFT: u32 = 27;
-/// Teams of threads are communicators too, and are numbered from here.
-const FIRST_TEAM: usize = 1 << (TYPE_SHIFT - 1);
 
 static STRINGS: boxcar::Vec<&CStr> = boxcar::Vec::new();
 static SOURCE_FILES: boxcar::Vec<&CStr> = boxcar::Vec::new();
@@ -27,7 +27,6 @@ static PARADIGMS: boxcar::Vec<Paradigm> = boxcar::Vec::new();
 static REGIONS: boxcar::Vec<KnownRegion> = boxcar::Vec::new();
 /// Those with lower ids have been announced.
 static REGION_COUNT: AtomicU32 = AtomicU32::new(0);
-static COMMUNICATOR_COUNT: AtomicU32 = AtomicU32::new(0);
 
 pub(super) struct KnownRegion {
     pub id: RegionId,
@@ -42,7 +41,7 @@ pub(super) struct KnownRegion {
 pub(super) struct Announcer {
     strings: FxHashMap<&'static CStr, Handle>,
     source_files: FxHashMap<Handle, usize>,
-    teams: usize,
+    others: BTreeMap<(Name, u32), Handle>,
 }
 
 pub(super) fn announcer() -> MutexGuard<'static, Announcer> {
@@ -68,10 +67,16 @@ impl Announcer {
         (handle, text)
     }
 
-    pub fn team(&mut self) -> Handle {
-        self.paradigm(Paradigm::OpenMp);
-        self.teams += 1;
-        self.announce(handle_type::INTERIM_COMMUNICATOR, FIRST_TEAM + self.teams)
+    /// The handle that `define` gave at the first call for this id.
+    pub fn once(
+        &mut self,
+        name: Name,
+        id: u32,
+        define: impl FnOnce(&mut Self) -> Handle,
+    ) -> Handle {
+        let known = self.others.get(&(name, id)).copied();
+        let handle = known.unwrap_or_else(|| define(self));
+        *self.others.entry((name, id)).or_insert(handle)
     }
 
     fn source_file(&mut self, path: &str) -> &'static CStr {
@@ -85,8 +90,8 @@ impl Announcer {
     }
 
     /// Only the parallel ones have a definition.
-    fn paradigm(&mut self, paradigm: Paradigm) {
-        let is_parallel = matches!(paradigm, Paradigm::Mpi | Paradigm::OpenMp);
+    pub fn paradigm(&mut self, paradigm: Paradigm) {
+        let is_parallel = matches!(paradigm, Paradigm::Mpi | Paradigm::OpenMp | Paradigm::Pthread);
         if is_parallel && !PARADIGMS.iter().any(|(_, known)| *known == paradigm) {
             self.announce(handle_type::PARADIGM, PARADIGMS.push(paradigm));
         }
@@ -156,16 +161,4 @@ pub(super) fn announce_regions(count: u32) {
             REGION_COUNT.store(id.0 + 1, Release);
         }
     }
-}
-
-/// The handle of a communicator, which has been announced when this returns.
-pub(super) fn of_communicator(id: CommunicatorId) -> Handle {
-    if id.0 >= COMMUNICATOR_COUNT.load(Acquire) {
-        let announcer = announcer();
-        for position in COMMUNICATOR_COUNT.load(Relaxed)..=id.0 {
-            announcer.announce(handle_type::INTERIM_COMMUNICATOR, position as usize);
-            COMMUNICATOR_COUNT.store(position + 1, Release);
-        }
-    }
-    handle(handle_type::INTERIM_COMMUNICATOR, id.0 as usize)
 }

@@ -4,10 +4,12 @@ use std::ffi::{CStr, c_void};
 use std::mem::transmute;
 use std::ptr::NonNull;
 
+use tactus_sdk::CounterId;
+use tactus_sdk::abi::events::Name;
 use tactus_sdk::abi::substrate::{
     Handle, LocationPtr, WriteMetrics, event, handle_type, requirement,
 };
-use tactus_sdk::metric::{Schedule, Scope, Synchronicity};
+use tactus_sdk::metric::{Mode, Schedule, Scope, Synchronicity, ValueType};
 
 use super::handles::{self, look_up};
 use super::place::{self, Place};
@@ -15,7 +17,7 @@ use super::plugin;
 use crate::metrics::{current, definitions};
 
 /// `SCOREP_METRIC_PROFILING_TYPE_INCLUSIVE`.
-pub(super) const INCLUSIVE: u32 = 1;
+const INCLUSIVE: u32 = 1;
 
 static METRICS: boxcar::Vec<KnownMetric> = boxcar::Vec::new();
 static SETS: boxcar::Vec<SamplingSet> = boxcar::Vec::new();
@@ -25,6 +27,7 @@ pub(super) struct KnownMetric {
     pub value_type: u32,
     pub mode: u32,
     pub source_type: u32,
+    pub profiling_type: u32,
     set: Handle,
 }
 
@@ -83,6 +86,7 @@ pub(super) fn announce() {
                 value_type: member.metric.value_type as u32,
                 mode: member.metric.mode as u32,
                 source_type: member.source as u32,
+                profiling_type: INCLUSIVE,
                 set,
             });
             metrics.push(announcer.announce(handle_type::METRIC, position));
@@ -90,6 +94,26 @@ pub(super) fn announce() {
         let position = SETS.push(SamplingSet { metrics, schedule: members[0].schedule });
         announcer.announce(handle_type::SAMPLING_SET, position);
     }
+}
+
+/// The set of a metric that the program gives values to.
+pub(super) fn of_user_metric(id: CounterId, value_type: ValueType) -> Handle {
+    const SOURCE_TYPE_USER: u32 = 2;
+    const EXCLUSIVE: u32 = 0;
+    let name = crate::definitions::counter(id).map_or("", |counter| &counter.name);
+    handles::announcer().once(Name::Counter, id.0, |announcer| {
+        let position = METRICS.push(KnownMetric {
+            name: announcer.string(name).1,
+            value_type: value_type as u32,
+            mode: Mode::AbsolutePoint as u32,
+            source_type: SOURCE_TYPE_USER,
+            profiling_type: EXCLUSIVE,
+            set: handles::handle(handle_type::SAMPLING_SET, SETS.count()),
+        });
+        let metrics = vec![announcer.announce(handle_type::METRIC, position)];
+        let schedule = Schedule::new(Scope::Thread, Synchronicity::Async);
+        announcer.announce(handle_type::SAMPLING_SET, SETS.push(SamplingSet { metrics, schedule }))
+    })
 }
 
 /// Hands over the values that were just read for a location. `time` replaces their own.

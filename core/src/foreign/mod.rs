@@ -1,28 +1,34 @@
 //! Substrate plugins, which are loaded through Score-P's C interface. This file has the order of
 //! their management calls.
 
+mod arguments;
 mod callbacks;
+mod direct;
 mod events;
 mod handles;
 mod ipc;
+mod listeners;
 mod manifest;
 mod metrics;
-mod mpi;
+mod others;
 mod place;
 mod plugin;
 mod ranks;
+mod trail;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use tactus_sdk::abi::substrate::{Handle, handle_type, requirement};
+use tactus_sdk::abi::substrate::{Handle, event, handle_type, requirement};
 use tactus_sdk::{Alone, EventSet, Host, Ipc, LocationId, Process, RegionId};
 
-pub(crate) use events::publish;
+pub(crate) use direct::substrates;
+pub(crate) use events::{flushed, publish};
+use listeners::emit;
 pub(crate) use manifest::declared_files;
 use place::Place;
 pub use plugin::stand_in_for_substrate;
-use plugin::{Plugin, complain, emit, tell};
+use plugin::{Plugin, complain, tell};
 
 use crate::arch::without_float_traps;
 use crate::location::{self, Role};
@@ -64,20 +70,9 @@ pub(crate) fn needs_every_visit() -> bool {
     shielded(|| plugin::active().any(asks)) == Some(true)
 }
 
-/// The names of the plugins that hear of entries and exits.
+/// The names of the plugins that are called at every entry or exit.
 pub(crate) fn visit_listeners() -> Vec<&'static str> {
     plugin::active().filter(|it| it.hears_visits()).map(|it| it.name.as_str()).collect()
-}
-
-/// The plugins that take the SDK's events through our extension, to be served as linked ones are.
-pub(crate) fn substrates() -> Vec<Box<dyn tactus_sdk::Substrate>> {
-    Vec::new()
-}
-
-pub(crate) fn flushed(_location: LocationId, _began: u64, _ended: u64) {}
-
-pub(crate) fn paused_subscriptions() -> EventSet {
-    EventSet::NONE
 }
 
 fn announce_process(process: &Process) {
@@ -94,20 +89,23 @@ fn announce_process(process: &Process) {
 
 /// Called on the location's own thread, before its first event.
 pub(crate) fn location_created(definition: &tactus_sdk::Location) {
-    let Some(role) = location::with_id(definition.id).filter(|_| any_runs()).map(|it| &it.role)
+    let is_followed = plugin::active().any(|plugin| plugin.direct.is_none());
+    let Some(role) = location::with_id(definition.id).filter(|_| is_followed).map(|it| &it.role)
     else {
         return;
     };
     let (place, parent) = (Place::create(definition), parent_of(role));
-    let introduce = |trail: &mut events::Trail| {
+    let introduce = |trail: &mut trail::Trail| {
         tell!(create_location(place.pointer(), Place::pointer_or_null(parent)));
-        tell!(core_task_create(place.pointer(), place.task()));
-        if *role == Role::Main {
-            metrics::announce();
-        }
-        // A worker is active only while it is in a team.
-        if !matches!(role, Role::Worker(_)) {
-            trail.activate(place, parent, 0);
+        tell!(core_task_create(place.pointer(), place.task(None)));
+        match role {
+            Role::Main => {
+                metrics::announce();
+                trail.activate(place, None, 0);
+            }
+            // It is active only while it is in a team.
+            Role::Worker(_) => {}
+            _ => trail.activate_at_next_event(),
         }
     };
     without_float_traps(|| place.visit(introduce));
@@ -137,17 +135,20 @@ pub(crate) fn expect_team(location: LocationId, forker: LocationId, level: usize
 
 /// The main location exists, and the program is about to start.
 pub(crate) fn begin_program(process: &Process, may_join_job: bool) {
-    let Some(main) = Place::of(LocationId(0)) else { return };
+    if !any_runs() {
+        return;
+    }
     shielded(|| {
+        let Some(main) = Place::of(LocationId(0)) else { return };
         let program = handles::of_region(process.program);
         let path = definitions::region(process.program).map(|region| &region.mangled_name);
         let words = path.into_iter().chain(&process.arguments);
         let words: Vec<_> = words.map(|word| handles::announcer().string(word).0).collect();
         let (name, arguments) = words.leak().split_at_mut(1);
         main.visit(|_| {
-            emit!(PROGRAM_BEGIN, main, clock::started_at(), name[0] => Handle,
+            emit!(event::PROGRAM_BEGIN, main, clock::started_at(), name[0] => Handle,
                 arguments.len() as u32 => u32, arguments.as_mut_ptr() => *mut Handle,
-                program => Handle, std::process::id().into() => u64, events::thread_id() => u64);
+                program => Handle, std::process::id().into() => u64, arguments::thread_id() => u64);
         });
     });
     if !may_join_job {
@@ -167,6 +168,10 @@ pub(crate) fn join(ipc: &'static dyn Ipc) {
         let askers = plugins.iter().filter(|plugin| requires(plugin)).count();
         let directory = job::share_directory(ipc, askers > 0).unwrap_or_default();
         ranks::set_directory(directory.as_deref());
+        for extension in plugins.iter().filter_map(|it| it.extension).filter(|_| job::has_joined())
+        {
+            extension.job_joined(ipc);
+        }
         if !ranks::set_channel(ipc) {
             let alone = "takes each rank for a job of its own, because MPI was loaded after the \
                          start; link the executable with MPI";
@@ -206,13 +211,14 @@ pub(crate) fn end_program() {
             metrics::write_post_mortem(place);
         }
         if place.id == LocationId(0) {
-            emit!(PROGRAM_END, place, time,
+            emit!(event::PROGRAM_END, place, time,
                 INVALID_EXIT_STATUS => i64, handles::of_region(program) => Handle);
         }
         trail.deactivate(place);
     }
     if plugin::active().any(|plugin| plugin.info.new_definition_handle.is_some()) {
         handles::announce_regions(definitions::region_count());
+        others::announce_the_rest();
     }
 }
 
@@ -231,7 +237,7 @@ pub(crate) fn write(host: &dyn Host, built_in: impl FnOnce()) {
         }
     }
     for place in place::all() {
-        tell!(&plugins => core_task_complete(place.pointer(), place.task()));
+        tell!(&plugins => core_task_complete(place.pointer(), place.task(None)));
         tell!(&plugins => delete_location(place.pointer()));
     }
     tell!(&plugins => finalize());

@@ -8,17 +8,20 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, compiler_fence};
 use std::time::{Duration, Instant};
 
-use tactus_sdk::LocationId;
-use tactus_sdk::abi::substrate::{Handle, LocationPtr, TaskHandle, handle_type};
+use tactus_sdk::abi::substrate::{LocationPtr, TaskHandle, handle_type};
+use tactus_sdk::threads::Task;
+use tactus_sdk::{EventSet, LocationId};
 
-use super::events::Trail;
-use super::{handles, plugin};
+use super::trail::Trail;
+use super::{events, handles, plugin};
 
-/// Teams that one thread nests deeper than this share the last handle.
+/// Teams that one thread nests deeper than this share the last count.
 const TEAM_LEVELS: usize = 8;
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 static PLACES: boxcar::Vec<Place> = boxcar::Vec::new();
+/// The first of those again, where every event finds them sooner.
+static FIRST: [AtomicPtr<Place>; 512] = [const { AtomicPtr::new(ptr::null_mut()) }; 512];
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
 /// What a `struct SCOREP_Location*` points to.
@@ -28,39 +31,41 @@ pub(super) struct Place {
     is_busy: AtomicBool,
     trail: UnsafeCell<Trail>,
     pub id: LocationId,
+    /// The same for all.
+    pub subscriptions: EventSet,
     /// Set when plugins are told of the location.
     pub name: OnceLock<&'static CStr>,
     /// The strict metrics at its latest entry or exit.
     pub metrics: UnsafeCell<Vec<u64>>,
     /// A word for each plugin.
     pub data: Box<[AtomicPtr<c_void>]>,
-    forks: [Fork; TEAM_LEVELS],
-}
-
-/// What the members of a team need from the thread that forked it.
-#[derive(Default)]
-pub(super) struct Fork {
-    pub team: OnceLock<Handle>,
-    pub sequence: AtomicU32,
+    /// The number of its latest fork at each level, for the members of that team.
+    fork_counts: [AtomicU32; TEAM_LEVELS],
 }
 
 // SAFETY: the cells are for the location's own thread until `close`, and then for its caller.
 unsafe impl Sync for Place {}
+// SAFETY: as above. The trail points only into the place.
+unsafe impl Send for Place {}
 
 impl Place {
     pub fn create(location: &tactus_sdk::Location) -> &'static Self {
         let mut announcer = handles::announcer();
         // Threads need not arrive in the order of their ids.
         for id in PLACES.count() as u32..=location.id.0 {
-            PLACES.push(Self {
+            let index = PLACES.push(Self {
                 is_busy: false.into(),
-                trail: UnsafeCell::default(),
+                trail: Trail::new().into(),
                 id: LocationId(id),
+                subscriptions: events::subscriptions(),
                 name: OnceLock::new(),
                 metrics: UnsafeCell::default(),
                 data: plugin::all().iter().map(|_| AtomicPtr::default()).collect(),
-                forks: Default::default(),
+                fork_counts: Default::default(),
             });
+            FIRST
+                .get(index)
+                .inspect(|it| it.store(ptr::from_ref(&PLACES[index]).cast_mut(), Release));
         }
         let place = &PLACES[location.id.0 as usize];
         place.visit(|_| {
@@ -72,7 +77,15 @@ impl Place {
 
     #[inline(always)]
     pub fn of(id: LocationId) -> Option<&'static Self> {
-        PLACES.get(id.0 as usize)
+        #[cold]
+        fn later(index: usize) -> Option<&'static Place> {
+            PLACES.get(index)
+        }
+        match FIRST.get(id.0 as usize) {
+            // SAFETY: places are never freed.
+            Some(place) => unsafe { place.load(Acquire).as_ref() },
+            None => later(id.0 as usize),
+        }
     }
 
     /// # Safety
@@ -91,13 +104,32 @@ impl Place {
         place.map_or(ptr::null(), Self::pointer)
     }
 
-    /// Its implicit task: an address that is its own, and that nobody reads through.
-    pub fn task(&self) -> TaskHandle {
-        self.forks.as_ptr().cast_mut().cast()
+    /// The handle of a task, or of its implicit one. Nobody reads through a handle, so one can be
+    /// made of the task's numbers, and is then the same on every thread that the task moves to.
+    pub fn task(&self, task: Option<Task>) -> TaskHandle {
+        match task.filter(|task| task.generation != 0) {
+            Some(Task { team, creator, generation }) => {
+                let [team, creator, generation] =
+                    [team.0, creator, generation].map(|it| it as usize);
+                ptr::without_provenance_mut(1 << 63 | team << 48 | creator << 32 | generation)
+            }
+            None => self.fork_counts.as_ptr().cast_mut().cast(),
+        }
     }
 
-    pub fn fork(&self, level: usize) -> &Fork {
-        &self.forks[level.min(TEAM_LEVELS - 1)]
+    pub fn fork_count(&self, level: usize) -> &AtomicU32 {
+        &self.fork_counts[level.min(TEAM_LEVELS - 1)]
+    }
+
+    /// Copies an event's metrics to where a plugin's callbacks, and exits at the end, find them.
+    /// It is for the work of [`visit`](Self::visit).
+    #[inline(never)]
+    pub fn keep(&self, metrics: &[u64]) -> *mut u64 {
+        // SAFETY: the caller has the place's trail, and no plugin is running on it.
+        let kept = unsafe { &mut *self.metrics.get() };
+        kept.clear();
+        kept.extend_from_slice(metrics);
+        kept.as_mut_ptr()
     }
 
     /// Lets the location's own thread call plugins, unless they have seen their end.

@@ -3,20 +3,25 @@
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use tactus_sdk::abi::extension::{Extension, SubstrateEntry};
 use tactus_sdk::abi::substrate::{
     Callbacks, Entry, EventCallback, NUM_EVENTS, PluginInfo, VERSION, entry_symbol, event, mode,
 };
+use tactus_sdk::{EventKind, Substrate};
 
 use super::callbacks::CALLBACKS;
+use super::listeners;
 use crate::messages::{pass_on_warning, plugins_warnings};
 use crate::metrics::Library;
 use crate::{settings, warn_job};
 
 static LOADED: OnceLock<Loaded> = OnceLock::new();
-static STAND_IN: OnceLock<Entry> = OnceLock::new();
+static STAND_IN: OnceLock<(Entry, Watch)> = OnceLock::new();
+
+/// Puts something between the host and a plugin's extension.
+type Watch = fn(Box<dyn Substrate>) -> Box<dyn Substrate>;
 
 struct Loaded {
     plugins: Vec<Plugin>,
@@ -28,7 +33,12 @@ pub(super) struct Plugin {
     pub name: String,
     pub info: PluginInfo,
     pub extension: Option<Extension>,
-    events: [AtomicPtr<c_void>; NUM_EVENTS],
+    /// Set if it takes its events through the extension.
+    pub direct: Option<Box<dyn Substrate>>,
+    /// Its table for when recording is on.
+    events: Vec<EventCallback>,
+    /// Whether its other table asks for what the program does.
+    pub listens_in_pauses: bool,
     is_dismissed: AtomicBool,
 }
 
@@ -38,10 +48,10 @@ impl Plugin {
         let library = Library::open(&file).map_err(|cause| format!("cannot be loaded: {cause}"))?;
         let symbol = entry_symbol(name);
         // SAFETY: the interface gives the symbol this type.
-        let info = unsafe {
+        let mut info = unsafe {
             let entry = library.function::<Entry>(&symbol);
             let entry = entry.ok_or(format!("lacks the function {symbol} in {file}"))?;
-            STAND_IN.get().unwrap_or(&entry)()
+            STAND_IN.get().map_or(entry, |it| it.0)()
         };
         if info.plugin_version > VERSION {
             let version = info.plugin_version;
@@ -58,11 +68,17 @@ impl Plugin {
         if let Some(code) = info.init.map(|init| unsafe { init() }).filter(|&code| code != 0) {
             return Err(format!("failed to start: its init returned {code}"));
         }
+        let direct = extension.and_then(|it| it.listener(name)).map(|listener| {
+            info = without_events(info);
+            STAND_IN.get().map_or(std::convert::identity as Watch, |it| it.1)(Box::new(listener))
+        });
         Ok(Self {
             name: name.into(),
             info,
             extension,
-            events: [const { AtomicPtr::new(ptr::null_mut()) }; NUM_EVENTS],
+            direct,
+            events: Vec::new(),
+            listens_in_pauses: false,
             is_dismissed: false.into(),
         })
     }
@@ -93,7 +109,7 @@ impl Plugin {
         }
     }
 
-    fn take_events(&self) {
+    fn take_events(&mut self) {
         const LENGTH_IN_6_AND_7: usize = 79;
         let mut table = self.ask_for_table(mode::RECORDING_ENABLED);
         if table.len() == LENGTH_IN_6_AND_7 {
@@ -102,19 +118,31 @@ impl Plugin {
         if table.iter().skip(NUM_EVENTS).any(Option::is_some) {
             complain(&self.name, "asks for events of a newer interface; it gets only the others");
         }
-        for (slot, function) in self.events.iter().zip(table) {
-            slot.store(function.map_or(ptr::null_mut(), |it| it as *mut c_void), Relaxed);
-        }
+        table.truncate(NUM_EVENTS);
+        self.events = table;
     }
 
-    /// Its function for an event.
-    #[inline(always)]
+    fn take_events_of_pauses(&mut self) {
+        use event::*;
+        let table = self.ask_for_table(mode::RECORDING_DISABLED);
+        let is_the_programs = |number| {
+            number >= ENTER_REGION && !(WRITE_POST_MORTEM_METRICS..=PROGRAM_END).contains(&number)
+        };
+        self.listens_in_pauses =
+            (0..).zip(table).any(|(at, it)| it.is_some() && is_the_programs(at));
+    }
+
+    /// Its function for one of Score-P's events.
     pub fn listener(&self, event: u32) -> Option<NonNull<c_void>> {
-        NonNull::new(self.events[event as usize].load(Relaxed))
+        NonNull::new((*self.events.get(event as usize)?)? as *mut c_void)
     }
 
+    /// Whether it is called at every entry or exit.
     pub fn hears_visits(&self) -> bool {
-        [event::ENTER_REGION, event::EXIT_REGION].iter().any(|&it| self.listener(it).is_some())
+        let direct = self.direct.as_ref().filter(|it| !it.takes_steps());
+        let wanted = direct.map(|it| it.subscriptions()).unwrap_or_default();
+        let hears = |kind| wanted.contains(kind) || self.listener(kind as u32).is_some();
+        hears(EventKind::Enter) || hears(EventKind::Exit)
     }
 
     /// Whether any thread but the one that ends the measurement may be in its code.
@@ -137,14 +165,33 @@ impl Plugin {
     /// It is not called again.
     pub fn dismiss(&self) {
         self.is_dismissed.store(true, Relaxed);
-        self.events.iter().for_each(|slot| slot.store(ptr::null_mut(), Relaxed));
+        listeners::renew();
+    }
+
+    #[inline(always)]
+    pub fn is_active(&self) -> bool {
+        !self.is_dismissed.load(Relaxed)
     }
 }
 
-/// Has the one substrate plugin of this process give its functions through `entry`, so that a tool can
-/// watch its calls.
-pub fn stand_in_for_substrate(entry: Entry) {
-    STAND_IN.get_or_init(|| entry);
+/// What is left of Score-P's interface for a plugin that takes its events through our extension.
+fn without_events(info: PluginInfo) -> PluginInfo {
+    PluginInfo {
+        plugin_version: info.plugin_version,
+        set_callbacks: info.set_callbacks,
+        get_requirement: info.get_requirement,
+        dump_manifest: info.dump_manifest,
+        pre_unify: info.pre_unify,
+        write_data: info.write_data,
+        finalize: info.finalize,
+        ..PluginInfo::default()
+    }
+}
+
+/// Has the one substrate plugin of this process give its functions through `entry`, and take its
+/// extension's events through `watch`, so that a tool can follow its calls.
+pub fn stand_in_for_substrate(entry: Entry, watch: Watch) {
+    STAND_IN.get_or_init(|| (entry, watch));
 }
 
 /// Tells the user what is the matter with a plugin.
@@ -174,21 +221,20 @@ pub(super) fn load() {
             }
         }
     }
+    loaded.plugins.iter().for_each(Plugin::offer_callbacks);
+    loaded.plugins.iter_mut().for_each(Plugin::take_events);
+    loaded.plugins.iter_mut().for_each(Plugin::take_events_of_pauses);
     LOADED.get_or_init(|| loaded);
-    active().for_each(Plugin::offer_callbacks);
-    active().for_each(Plugin::take_events);
-    // Recording is never switched off, but a plugin may count on being asked.
-    active().for_each(|plugin| drop(plugin.ask_for_table(mode::RECORDING_DISABLED)));
+    listeners::renew();
 }
 
 /// All that have started, in the order of their ids.
-#[inline(always)]
 pub(super) fn all() -> &'static [Plugin] {
     LOADED.get().map_or(&[], |loaded| &loaded.plugins)
 }
 
 pub(super) fn active() -> impl Iterator<Item = &'static Plugin> {
-    all().iter().filter(|plugin| !plugin.is_dismissed.load(Relaxed))
+    all().iter().filter(|plugin| plugin.is_active())
 }
 
 pub(super) fn refused() -> &'static [String] {
@@ -210,19 +256,3 @@ macro_rules! tell {
     };
 }
 pub(super) use tell;
-
-/// Calls each plugin's function for an event. The arguments' types must be those of the header.
-macro_rules! emit {
-    ($event:ident, $place:expr, $time:expr $(, $argument:expr => $c_type:ty)* $(,)?) => {
-        for plugin in $crate::foreign::plugin::all() {
-            if let Some(function) = plugin.listener(tactus_sdk::abi::substrate::event::$event) {
-                type Function = unsafe extern "C" fn(*const std::ffi::c_void, u64 $(, $c_type)*);
-                // SAFETY: this is the event's type. Older versions only lack the last arguments.
-                let function: Function = unsafe { std::mem::transmute(function) };
-                // SAFETY: what the arguments point to outlasts the call.
-                unsafe { function($place.pointer(), $time $(, $argument)*) };
-            }
-        }
-    };
-}
-pub(super) use emit;

@@ -6,6 +6,7 @@
 #ifndef TACTUS_EXTENSION_H
 #define TACTUS_EXTENSION_H
 
+#include "events.h"
 #include "host.h"
 
 #ifdef __cplusplus
@@ -38,6 +39,34 @@ typedef struct TACTUS_SubstrateExtension {
     bool (*write)(const TACTUS_Host* host, const TACTUS_Sink* error);
     /* After init. False lets the governor switch short functions off. NULL is taken as true. */
     bool (*needs_every_visit)(void);
+    /* Collective, inside MPI_Init. Of the host's functions, only those for messages are set. */
+    void (*job_joined)(const TACTUS_Host* host);
+
+    /* On the location's own thread. A plugin that sets this gets no table of events asked for, no
+     * assign_id or init_mpp, and none of Score-P's calls about locations, tasks and definitions.
+     * The functions below are used only if it is set. */
+    void (*event)(const TACTUS_Event* event);
+    /* After init. NULL wants all. */
+    bool (*wants_event)(SCOREP_Substrates_EventType kind);
+    /* Before the first location exists. */
+    void (*start)(const TACTUS_Services* services);
+    /* On the location's own thread, before its first event. */
+    void (*location_created)(uint32_t location, const char* name);
+    /* It has had its last event. Visits and teams that are still open end at this time. */
+    void (*location_ended)(uint32_t location, uint64_t time);
+    /* Whether entries and exits may come late, in batches, which costs far less. They still come
+     * through event while metrics or other substrates watch them. NULL is true if steps is set. */
+    bool (*takes_steps)(void);
+    /* In order with the location's other events. The last may come on the thread that ends the run. */
+    void (*steps)(uint32_t location, const TACTUS_Step* steps, size_t count);
+    /* Whether it wants the values of metrics that are not strict. NULL is true if sample is set. */
+    bool (*takes_samples)(void);
+    /* metric is an index in the array from get_metrics. A synchronous value comes before the entry or
+     * exit whose time it has. Others have their own times, and may come on the thread that ends the
+     * run, even after location_ended. */
+    void (*sample)(
+        uint32_t location, uint32_t metric, SCOREP_MetricSynchronicity kind,
+        SCOREP_MetricTimeValuePair sample);
 } TACTUS_SubstrateExtension;
 
 typedef struct TACTUS_MetricExtension {

@@ -11,14 +11,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "../scorep/SCOREP_MetricTypes.h"
-#include "../scorep/SCOREP_PublicTypes.h"
+#include "definitions.h"
 
 #define TACTUS_HAS(type, record, field) ((record)->size > offsetof(type, field))
 #define TACTUS_AT(type, array, index) \
     ((const type*)(const void*)((const char*)(array) + (index) * (array)->size))
-
-#define TACTUS_NO_INDEX UINT32_MAX
 
 /* Takes a copy of bytes whose length is not known beforehand. */
 typedef struct TACTUS_Sink {
@@ -169,6 +166,13 @@ typedef struct TACTUS_Host {
     /* Collective: every rank gets rank 0's message. */
     bool (*broadcast)(
         const void* context, const void* bytes, size_t length, const TACTUS_Sink* result);
+
+    /* For the thread that was given the host, again. The strict metrics come first, in the order of
+     * an event's values. */
+    const TACTUS_MetricDefinition* const* (*get_metrics)(const void* context, size_t* count);
+    const TACTUS_Definitions* (*get_definitions)(const void* context);
+    /* What recording one visit takes in this process, or less than 0 if that is not known. */
+    double (*get_visit_cost)(const void* context);
 } TACTUS_Host;
 
 #endif

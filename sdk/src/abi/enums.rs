@@ -1,5 +1,9 @@
 //! From C's numbers to the Rust enums that are numbered alike.
 
+use crate::io::{AccessMode, IoMode, Whence};
+use crate::metric::{Base, Mode, Origin, Scope, Synchronicity, ValueType};
+use crate::rma::{AtomicKind, LockKind, SyncLevel, WindowCollective};
+use crate::user::ParameterKind;
 use crate::{CollectiveKind, Paradigm, RegionKind};
 
 macro_rules! from_number {
@@ -26,4 +30,20 @@ from_number! {
     CollectiveKind: Barrier Broadcast Gather Gatherv Scatter Scatterv Allgather Allgatherv Alltoall
         Alltoallv Alltoallw Allreduce Reduce ReduceScatter ReduceScatterBlock Scan Exscan
         CreateHandle DestroyHandle;
+    WindowCollective: Barrier CreateHandle DestroyHandle CreateHandleAndAllocate
+        DestroyHandleAndDeallocate;
+    SyncLevel: None Process ProcessAndMemory;
+    LockKind: Exclusive Shared;
+    AtomicKind: Accumulate CompareAndSwap FetchAndAccumulate;
+    AccessMode: ReadOnly WriteOnly ReadWrite;
+    Whence: Start Current End;
+    IoMode: Read Write;
+    ParameterKind: Signed Unsigned Text;
+    Mode: AccumulatedStart AccumulatedPoint AccumulatedLast AccumulatedNext AbsolutePoint
+        AbsoluteLast AbsoluteNext RelativePoint RelativeLast RelativeNext;
+    ValueType: Signed Unsigned Double;
+    Base: Binary Decimal;
+    Scope: Thread Process Host Once;
+    Synchronicity: Strict Optional AsyncAtEvents Async;
+    Origin: Papi Rusage Plugin Perf;
 }

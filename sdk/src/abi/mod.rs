@@ -4,6 +4,7 @@
 //! `Default` is all zeros.
 
 mod enums;
+pub mod events;
 pub mod extension;
 pub mod metric;
 pub mod substrate;

@@ -56,8 +56,9 @@ macro_rules! export_metric_plugin {
 /// any rank, no rank's `write` is called, since it would wait for the others. Do not build with
 /// `panic = "abort"`. The substrate is never dropped, because threads may run until the very end.
 ///
-/// Score-P has no snapshots, so there a call of [`Host::snapshot`](crate::Host::snapshot) switches
-/// the plugin off.
+/// Score-P offers no snapshots and no clock, so there a call for either switches the plugin off.
+/// It gives no samples or steps either, and of the definitions only regions, parameters and user
+/// metrics.
 #[macro_export]
 macro_rules! export_substrate_plugin {
     ($name:ident, $constructor:expr $(,)?) => {

@@ -59,11 +59,6 @@ pub enum Origin {
     Perf = 6,
 }
 
-impl Origin {
-    /// In the order of their numbers.
-    pub const ALL: [Self; 4] = [Self::Papi, Self::Rusage, Self::Plugin, Self::Perf];
-}
-
 /// What a value means, and which span of time it covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]

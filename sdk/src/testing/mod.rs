@@ -6,6 +6,7 @@
 
 mod job;
 mod metric;
+mod services;
 mod substrate;
 mod thread;
 

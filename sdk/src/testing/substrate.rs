@@ -1,14 +1,17 @@
 //! A host for a substrate under test.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::Rank;
+use super::services::Run;
 use super::thread::Thread;
+use crate::metric::{self, Sample};
 use crate::{
-    Counter, CounterId, Event, EventSet, Failure, Host, Ipc, Location, LocationId, Paradigm,
-    Process, Region, RegionId, RegionKind, Snapshot, Substrate,
+    Counter, CounterId, Definitions, Event, EventSet, Failure, Host, Ipc, Location, LocationId,
+    Paradigm, Process, Region, RegionId, RegionKind, Services, Snapshot, Step, Substrate,
 };
 
 const PROGRAM: RegionId = RegionId(0);
@@ -28,7 +31,10 @@ pub struct SubstrateHost<S> {
     threads: Vec<Thread>,
     current: usize,
     metric_values: Vec<u64>,
-    warnings: RefCell<Vec<String>>,
+    metrics: Vec<metric::Definition>,
+    definitions: Definitions,
+    run: &'static Run,
+    has_ended: Cell<bool>,
 }
 
 impl<S: Substrate> SubstrateHost<S> {
@@ -37,8 +43,11 @@ impl<S: Substrate> SubstrateHost<S> {
         Self::on_rank(substrate, Rank::all(1).remove(0))
     }
 
-    /// One process of a job from [`run_job`](super::run_job).
+    /// One process of a job from [`run_job`](super::run_job). Collective, if there are several.
     pub fn on_rank(substrate: S, rank: Rank) -> Self {
+        // As in a real run, a substrate can count on one only if its manifest lists a file.
+        let directory = (!substrate.manifest().is_empty()).then(|| rank.directory().into());
+        let run = &*Box::leak(Box::new(Run { directory, ..Run::default() }));
         let mut host = Self {
             subscriptions: substrate.subscriptions(),
             substrate,
@@ -49,9 +58,16 @@ impl<S: Substrate> SubstrateHost<S> {
             threads: Vec::new(),
             current: 0,
             metric_values: Vec::new(),
-            warnings: RefCell::default(),
+            metrics: Vec::new(),
+            definitions: Definitions::default(),
+            run,
+            has_ended: false.into(),
         };
+        host.substrate.start(run);
         host.switch_to_thread("Master thread");
+        if host.rank.size() > 1 {
+            host.substrate.job_joined(&host.rank);
+        }
         host
     }
 
@@ -97,16 +113,48 @@ impl<S: Substrate> SubstrateHost<S> {
     /// Lets time pass, on all threads.
     pub fn advance(&mut self, time: Duration) -> &mut Self {
         self.now += time;
+        self.run.now.store(self.now.as_nanos() as u64, Relaxed);
         self
     }
 
-    /// Delivers an event if the substrate subscribed to it. The call tree stays as it is.
+    /// Delivers an event if the substrate subscribed to it. The call tree stays as it is. One that
+    /// takes steps gets entries and exits as those, unless there are metric values.
     pub fn send(&mut self, event: Event) -> &mut Self {
-        if self.subscriptions.contains(event.kind()) {
-            let is_visit = matches!(event, Event::Enter(_) | Event::Exit(_));
-            let metrics = if is_visit { &self.metric_values[..] } else { &[] };
-            let (location, time) = (LocationId(self.current as u32), self.now.as_nanos() as u64);
-            self.substrate.event(location, time, &event, metrics);
+        if !self.subscriptions.contains(event.kind()) {
+            return self;
+        }
+        let (location, time) = (LocationId(self.current as u32), self.run.now());
+        match event {
+            Event::Enter(region) | Event::Exit(region)
+                if self.metric_values.is_empty() && self.substrate.takes_steps() =>
+            {
+                let is_exit = matches!(event, Event::Exit(_)).into();
+                self.substrate.steps(location, &[Step { time, region, is_exit }]);
+            }
+            Event::Enter(_) | Event::Exit(_) => {
+                self.substrate.event(location, time, &event, &self.metric_values);
+            }
+            _ => self.substrate.event(location, time, &event, &[]),
+        }
+        self
+    }
+
+    /// What the events that the test sends refer to, for it to fill in.
+    pub fn definitions_mut(&mut self) -> &mut Definitions {
+        &mut self.definitions
+    }
+
+    /// Adds a metric to [`Host::metrics`], and returns its index. Strict ones must come first.
+    pub fn define_metric(&mut self, definition: metric::Definition) -> u32 {
+        intern(&mut self.metrics, definition)
+    }
+
+    /// Delivers a value of such a metric, at the present time, if the substrate takes samples.
+    pub fn sample(&mut self, metric: u32, value: u64) -> &mut Self {
+        if self.substrate.takes_samples() {
+            let kind = self.metrics[metric as usize].schedule.synchronicity;
+            let sample = Sample { time: self.run.now(), value };
+            self.substrate.sample(LocationId(self.current as u32), metric, kind, sample);
         }
         self
     }
@@ -124,8 +172,13 @@ impl<S: Substrate> SubstrateHost<S> {
         self
     }
 
-    /// Collective: has the substrate write its results.
+    /// Collective: ends the locations, the first time, and has the substrate write its results.
     pub fn write(&self) -> Result<(), Failure> {
+        if !self.has_ended.replace(true) {
+            for thread in &self.threads {
+                self.substrate.location_ended(thread.location.id, self.run.now());
+            }
+        }
         self.substrate.write(self)
     }
 
@@ -136,7 +189,12 @@ impl<S: Substrate> SubstrateHost<S> {
 
     /// What the substrate has told the user.
     pub fn warnings(&self) -> Vec<String> {
-        self.warnings.borrow().clone()
+        self.run.warnings.lock().expect("nothing panics under the lock").clone()
+    }
+
+    /// The flushes that the substrate has noted, each with its beginning and its end.
+    pub fn flushes(&self) -> Vec<(LocationId, u64, u64)> {
+        self.run.flushes.lock().expect("nothing panics under the lock").clone()
     }
 }
 
@@ -170,16 +228,23 @@ impl<S: Substrate> Host for SubstrateHost<S> {
         self.counters.clone()
     }
 
+    fn metrics(&self) -> Vec<metric::Definition> {
+        self.metrics.clone()
+    }
+
+    fn definitions(&self) -> Definitions {
+        self.definitions.clone()
+    }
+
     fn ipc(&self) -> &dyn Ipc {
         &self.rank
     }
 
-    /// As in a real run, a substrate can count on one only if its manifest lists a file.
     fn experiment_directory(&self) -> Option<PathBuf> {
-        (!self.substrate.manifest().is_empty()).then(|| self.rank.directory().into())
+        self.run.experiment_directory()
     }
 
     fn warn(&self, message: &str) {
-        self.warnings.borrow_mut().push(message.into());
+        self.run.warn(message);
     }
 }

@@ -1,5 +1,6 @@
 //! Exported plugins, driven through their C entry functions.
 
+mod extension;
 mod metric;
 mod substrate;
 

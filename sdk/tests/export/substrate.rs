@@ -7,12 +7,12 @@ use std::ptr;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use tactus_sdk::abi::extension::{Extension, SubstrateTable};
+use tactus_sdk::abi::extension::Extension;
 use tactus_sdk::abi::substrate::{self as abi, LocationPtr, event};
 use tactus_sdk::testing::{Rank, SubstrateHost, run_job};
 use tactus_sdk::*;
 
-use crate::{warn, warnings};
+use crate::warnings;
 
 static HEARD: Mutex<Vec<(&str, String)>> = Mutex::new(Vec::new());
 
@@ -62,20 +62,22 @@ impl Substrate for Diary {
 /// Exports a substrate, and starts it in the interface's order.
 macro_rules! load {
     ($name:ident, $constructor:expr) => {{
-        export_substrate_plugin!($name, $constructor);
+        use tactus_sdk::abi::extension::{Extension, SubstrateTable};
+        tactus_sdk::export_substrate_plugin!($name, $constructor);
         unsafe extern "C" {
             #[link_name = concat!("SCOREP_SubstratePlugin_", stringify!($name), "_get_info")]
-            fn info() -> abi::PluginInfo;
+            fn info() -> tactus_sdk::abi::substrate::PluginInfo;
             #[link_name = concat!("TACTUS_SubstratePlugin_", stringify!($name), "_get_extension")]
             fn extension() -> *const SubstrateTable;
         }
-        unsafe { Loaded::new(info(), Extension::new(extension, warn)) }
+        unsafe { crate::substrate::Loaded::new(info(), Extension::new(extension, crate::warn)) }
     }};
 }
+pub(crate) use load;
 
-struct Loaded {
+pub struct Loaded {
     info: abi::PluginInfo,
-    extension: Extension,
+    pub extension: Extension,
     events: Vec<abi::EventCallback>,
 }
 
@@ -107,7 +109,7 @@ fn callbacks() -> abi::Callbacks {
 }
 
 impl Loaded {
-    fn new(info: abi::PluginInfo, extension: Extension) -> Option<Self> {
+    pub fn new(info: abi::PluginInfo, extension: Extension) -> Option<Self> {
         let mut table = ptr::null_mut();
         unsafe {
             (info.init.unwrap()() == 0).then_some(())?;

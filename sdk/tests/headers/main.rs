@@ -8,13 +8,15 @@ use std::fmt::Display;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-const HEADERS: [&str; 8] = [
+const HEADERS: [&str; 10] = [
     "scorep/SCOREP_MetricPlugins.h",
     "scorep/SCOREP_MetricTypes.h",
     "scorep/SCOREP_PublicHandles.h",
     "scorep/SCOREP_PublicTypes.h",
     "scorep/SCOREP_SubstrateEvents.h",
     "scorep/SCOREP_SubstratePlugins.h",
+    "tactus/definitions.h",
+    "tactus/events.h",
     "tactus/extension.h",
     "tactus/host.h",
 ];

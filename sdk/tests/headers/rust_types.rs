@@ -1,9 +1,12 @@
 //! The headers against the Rust types.
 
-use tactus_sdk::abi::extension::{MetricTable, SubstrateTable, records};
-use tactus_sdk::abi::{metric, substrate};
-use tactus_sdk::metric::{Base, Mode, Phase, Sample, Scope, Synchronicity, ValueType};
-use tactus_sdk::{Collective, CollectiveKind, Paradigm, RegionKind};
+use tactus_sdk::abi::extension::{DEFINITION_LAYOUTS, MetricTable, SubstrateTable, records};
+use tactus_sdk::abi::{events, metric, substrate};
+use tactus_sdk::io::{AccessMode, IoMode, Whence};
+use tactus_sdk::metric::{Base, Mode, Origin, Phase, Sample, Scope, Synchronicity, ValueType};
+use tactus_sdk::rma::{AtomicKind, LockKind, WindowCollective};
+use tactus_sdk::user::ParameterKind;
+use tactus_sdk::{Collective, CollectiveKind, Paradigm, RegionKind, Step};
 
 use crate::{Claims, figures};
 
@@ -25,6 +28,7 @@ fn structs_have_the_same_layout() {
     pair[0].0 = "timestamp";
     let mut structs = vec![
         ("SCOREP_MetricTimeValuePair", (size, pair)),
+        ("TACTUS_Step", fields!(Step: time region is_exit)),
         ("TACTUS_Sink", fields!(records::Sink: context put)),
     ];
     let layout = fields!(metric::PluginInfo: plugin_version run_per sync delta_t initialize finalize
@@ -39,12 +43,18 @@ fn structs_have_the_same_layout() {
         write_data core_task_create core_task_complete new_definition_handle get_event_functions
         set_callbacks get_requirement dump_manifest undeclared);
     structs.push(("SCOREP_SubstratePluginInfo", layout));
-    let layout =
-        fields!(SubstrateTable: size set_warning_function get_manifest write needs_every_visit);
+    let layout = fields!(SubstrateTable: size set_warning_function get_manifest write needs_every_visit
+        job_joined event wants_event start location_created location_ended takes_steps steps
+        takes_samples sample);
     structs.push(("TACTUS_SubstrateExtension", layout));
     let layout = fields!(MetricTable: size set_warning_function has_failed is_scaled get_offers);
     structs.push(("TACTUS_MetricExtension", layout));
-    structs.extend(records::LAYOUTS.iter().map(|&(name, size, all)| (name, (size, all.to_vec()))));
+    structs.extend(
+        records::LAYOUTS
+            .iter()
+            .chain(DEFINITION_LAYOUTS)
+            .map(|&(name, size, all)| (name, (size, all.to_vec()))),
+    );
 
     let mut claims = Claims::default();
     for (name, (size, fields)) in structs {
@@ -125,7 +135,18 @@ fn enums_have_the_same_numbers() {
         "OpenMp" => "OPENMP");
     members!(claims, "SCOREP_REGION_", (0..99).filter_map(RegionKind::from_number),
         "OneToAll" => "COLL_ONE2ALL", "AllToOne" => "COLL_ALL2ONE", "AllToAll" => "COLL_ALL2ALL",
-        "OtherCollective" => "COLL_OTHER", "PointToPoint" => "POINT2POINT");
+        "OtherCollective" => "COLL_OTHER", "PointToPoint" => "POINT2POINT", "CriticalBlock" => "CRITICAL_SBLOCK",
+        "SingleBlock" => "SINGLE_SBLOCK", "OrderedBlock" => "ORDERED_SBLOCK",
+        "UntiedTask" => "TASK_UNTIED");
+    members!(claims, "SCOREP_METRIC_SOURCE_TYPE_", (0..99).filter_map(Origin::from_number));
+    members!(claims, "SCOREP_COLLECTIVE_", (0..99).filter_map(WindowCollective::from_number));
+    members!(claims, "SCOREP_LOCK_", (0..99).filter_map(LockKind::from_number));
+    members!(claims, "SCOREP_RMA_ATOMIC_TYPE_", (0..99).filter_map(AtomicKind::from_number));
+    members!(claims, "SCOREP_IO_ACCESS_MODE_", (0..99).filter_map(AccessMode::from_number));
+    members!(claims, "SCOREP_IO_SEEK_FROM_", (0..99).filter_map(Whence::from_number));
+    members!(claims, "SCOREP_IO_OPERATION_MODE_", (0..99).filter_map(IoMode::from_number));
+    members!(claims, "SCOREP_PARAMETER_", (0..99).filter_map(ParameterKind::from_number),
+        "Signed" => "INT64", "Unsigned" => "UINT64", "Text" => "STRING");
 
     claims.equal("SCOREP_METRIC_PLUGIN_VERSION", metric::VERSION);
     claims.equal("SCOREP_SUBSTRATE_PLUGIN_VERSION", VERSION);
@@ -133,6 +154,7 @@ fn enums_have_the_same_numbers() {
     claims.equal("SCOREP_INVALID_ROOT_RANK", Collective::NO_ROOT);
     claims.equal("SCOREP_MPI_ROOT", Collective::ROOT_IS_SELF);
     claims.equal("SCOREP_MPI_PROC_NULL", Collective::ROOT_IN_OWN_GROUP);
+    claims.equal("TACTUS_MOST_ARGUMENTS", events::MOST_ARGUMENTS);
     claims.equal("TACTUS_NO_INDEX", records::NO_INDEX);
     claims.assert();
 }

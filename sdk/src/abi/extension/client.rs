@@ -8,9 +8,12 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::decode;
+use super::mirror::{Array, Mirror};
 use super::records::{HostTable, Sink, read_record, read_records};
 use crate::abi::text::to_c;
-use crate::{Counter, Host, Ipc, IpcError, Process, Region, RegionId, Snapshot};
+use crate::{
+    Counter, Definitions, Host, Ipc, IpcError, Process, Region, RegionId, Snapshot, metric,
+};
 
 /// Panics where the host fails, as a host that is linked in would.
 pub(crate) struct RemoteHost {
@@ -36,7 +39,7 @@ impl RemoteHost {
     }
 }
 
-fn service<F>(function: Option<F>) -> F {
+pub(super) fn service<F>(function: Option<F>) -> F {
     function.expect("the host lacks a service that the plugin needs")
 }
 
@@ -82,6 +85,33 @@ impl Host for RemoteHost {
             let first = service(table.get_counters)(table.context, &mut count);
             read_records(first, count).map(|record| decode::counter(record)).collect()
         }
+    }
+
+    fn metrics(&self) -> Vec<metric::Definition> {
+        let table = &self.channel.0;
+        let mut count = 0;
+        // SAFETY: the promise made to `new`.
+        let metrics = unsafe {
+            let items = service(table.get_metrics)(table.context, &mut count);
+            Vec::decode(Array { count, items })
+        };
+        metrics.expect("the host has metrics that this plugin cannot read")
+    }
+
+    fn definitions(&self) -> Definitions {
+        let table = &self.channel.0;
+        // SAFETY: the promise made to `new`.
+        let definitions = unsafe {
+            let record = service(table.get_definitions)(table.context);
+            if record.is_null() { None } else { Definitions::decode(record) }
+        };
+        definitions.expect("the host gave no definitions that this plugin can read")
+    }
+
+    fn visit_cost(&self) -> Option<f64> {
+        let table = &self.channel.0;
+        // SAFETY: the promise made to `new`.
+        Some(unsafe { table.get_visit_cost?(table.context) }).filter(|&cost| cost >= 0.0)
     }
 
     fn ipc(&self) -> &dyn Ipc {

@@ -66,16 +66,16 @@ unsafe fn metric(record: records::Metric) -> Option<RecordedMetric> {
         name,
         description,
         unit,
-        mode: *Mode::ALL.get(record.mode as usize)?,
-        value_type: *ValueType::ALL.get(record.value_type as usize)?,
-        base: *Base::ALL.get(record.base as usize)?,
+        mode: Mode::from_number(record.mode)?,
+        value_type: ValueType::from_number(record.value_type)?,
+        base: Base::from_number(record.base)?,
         exponent: record.exponent,
     };
     Some(RecordedMetric {
         metric,
-        scope: *Scope::ALL.get(record.scope as usize)?,
+        scope: Scope::from_number(record.scope)?,
         summary: if record.is_mean { Summary::Mean } else { Summary::Total },
-        value_type: *ValueType::ALL.get(record.recorded_type as usize)?,
+        value_type: ValueType::from_number(record.recorded_type)?,
         is_estimate: record.is_estimate,
     })
 }

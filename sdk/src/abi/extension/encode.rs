@@ -12,10 +12,10 @@ use crate::{
 
 /// Owns what records point to.
 #[derive(Default)]
-pub(super) struct Arena(Vec<Box<dyn Any>>);
+pub struct Arena(Vec<Box<dyn Any>>);
 
 impl Arena {
-    fn array<T: 'static>(&mut self, items: Vec<T>) -> *const T {
+    pub fn array<T: 'static>(&mut self, items: Vec<T>) -> *const T {
         if items.is_empty() {
             return ptr::null();
         }

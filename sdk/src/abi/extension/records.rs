@@ -1,9 +1,12 @@
-//! `tactus/host.h`: the host's services, and the records that they return.
+//! `tactus/host.h` and `tactus/events.h`: the host's services, and the records that it passes.
 
 #![expect(missing_docs, reason = "the header documents the fields")]
 
 use std::ffi::{c_char, c_void};
 use std::ptr;
+
+use super::definitions::{DefinitionsRecord, MetricRecord};
+use crate::abi::events::Arguments;
 
 /// Stands for "none" in a field that holds an index.
 pub const NO_INDEX: u32 = u32::MAX;
@@ -62,6 +65,7 @@ macro_rules! records {
         )),*];
     };
 }
+pub(super) use records;
 
 type Text = *const c_char;
 type Context = *const c_void;
@@ -155,6 +159,25 @@ records! {
         send: Option<unsafe extern "C" fn(Context, u32, *const c_void, usize, *const Sink) -> bool>,
         receive: Option<unsafe extern "C" fn(Context, u32, *const Sink) -> bool>,
         broadcast: Option<unsafe extern "C" fn(Context, *const c_void, usize, *const Sink) -> bool>,
+        get_metrics: Option<unsafe extern "C" fn(Context, *mut usize) -> *const *const MetricRecord>,
+        get_definitions: Option<unsafe extern "C" fn(Context) -> *const DefinitionsRecord>,
+        get_visit_cost: Option<unsafe extern "C" fn(Context) -> f64>,
+    }
+    "TACTUS_Services" ServicesTable {
+        context: Context,
+        now: Option<unsafe extern "C" fn(Context) -> u64>,
+        get_seconds_per_tick: Option<unsafe extern "C" fn(Context) -> f64>,
+        get_experiment_directory: Option<unsafe extern "C" fn(Context, *const Sink) -> bool>,
+        warn: Option<unsafe extern "C" fn(Context, message: Text)>,
+        note_flush: Option<unsafe extern "C" fn(Context, location: u32, began: u64, ended: u64)>,
+    }
+    "TACTUS_Event" Event {
+        kind: u32,
+        location: u32,
+        time: u64,
+        metric_count: usize,
+        metrics: *const u64,
+        arguments: Arguments,
     }
 }
 

@@ -7,18 +7,39 @@ use std::os::unix::ffi::OsStrExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 
+use super::definitions::{DefinitionsRecord, MetricRecord};
 use super::encode::Arena;
+use super::mirror::{Array, Mirror};
 use super::records::{self, HostTable, Sink, slice};
 use crate::abi::text::from_c;
 use crate::{Host, Ipc, IpcError, RegionId};
 
 /// Any thread may use `ipc`. The rest belongs to the one that called [`serve`].
+#[repr(C)]
 struct Server<'a> {
-    host: &'a dyn Host,
+    /// First, so that the context of [`serve_channel`] is this much of a server.
     ipc: &'a dyn Ipc,
+    host: &'a dyn Host,
     definitions: RefCell<Arena>,
     regions: RefCell<BTreeMap<u32, *const records::Region>>,
     snapshot: RefCell<Arena>,
+}
+
+/// Offers only the functions for messages.
+pub(super) fn serve_channel<R>(ipc: &dyn Ipc, work: impl FnOnce(&HostTable) -> R) -> R {
+    work(&HostTable { context: (&raw const ipc).cast(), ..channel(ipc) })
+}
+
+fn channel(ipc: &dyn Ipc) -> HostTable {
+    HostTable {
+        size: size_of::<HostTable>(),
+        rank: ipc.rank(),
+        rank_count: ipc.size(),
+        send: Some(send),
+        receive: Some(receive),
+        broadcast: Some(broadcast),
+        ..HostTable::default()
+    }
 }
 
 pub(super) fn serve<R>(host: &dyn Host, work: impl FnOnce(&HostTable) -> R) -> R {
@@ -33,10 +54,7 @@ pub(super) fn serve<R>(host: &dyn Host, work: impl FnOnce(&HostTable) -> R) -> R
         snapshot: RefCell::default(),
     };
     work(&HostTable {
-        size: size_of::<HostTable>(),
         context: (&raw const server).cast(),
-        rank: server.ipc.rank(),
-        rank_count: server.ipc.size(),
         experiment_directory: directory.unwrap_or(ptr::null()),
         get_process: Some(get_process),
         get_region: Some(get_region),
@@ -44,9 +62,10 @@ pub(super) fn serve<R>(host: &dyn Host, work: impl FnOnce(&HostTable) -> R) -> R
         take_snapshot: Some(take_snapshot),
         release_snapshot: Some(release_snapshot),
         warn: Some(warn),
-        send: Some(send),
-        receive: Some(receive),
-        broadcast: Some(broadcast),
+        get_metrics: Some(get_metrics),
+        get_definitions: Some(get_definitions),
+        get_visit_cost: Some(get_visit_cost),
+        ..channel(server.ipc)
     })
 }
 
@@ -89,6 +108,30 @@ unsafe extern "C" fn get_counters(context: Context, count: *mut usize) -> *const
     }
 }
 
+unsafe extern "C" fn get_metrics(
+    context: Context,
+    count: *mut usize,
+) -> *const *const MetricRecord {
+    let work = |it: &Server| it.host.metrics().encode(&mut it.definitions.borrow_mut());
+    // SAFETY: the plugin keeps the header's contract.
+    unsafe {
+        let array = answer(context, work).unwrap_or(Array { count: 0, items: ptr::null() });
+        *count = array.count;
+        array.items
+    }
+}
+
+unsafe extern "C" fn get_definitions(context: Context) -> *const DefinitionsRecord {
+    let work = |it: &Server| it.host.definitions().encode(&mut it.definitions.borrow_mut());
+    // SAFETY: the plugin keeps the header's contract.
+    unsafe { answer(context, work) }.unwrap_or(ptr::null())
+}
+
+unsafe extern "C" fn get_visit_cost(context: Context) -> f64 {
+    // SAFETY: the plugin keeps the header's contract.
+    unsafe { answer(context, |it| it.host.visit_cost()) }.flatten().unwrap_or(-1.0)
+}
+
 unsafe extern "C" fn take_snapshot(context: Context) -> *const records::Snapshot {
     let work = |it: &Server| {
         it.snapshot.take();
@@ -116,8 +159,8 @@ unsafe fn exchange(
 ) -> bool {
     // SAFETY: the plugin keeps the header's contract.
     unsafe {
-        let outcome = answer(context, |it| work(it.ipc));
-        let outcome = outcome.unwrap_or_else(|| Err(IpcError("internal error".into())));
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(*context.cast::<&dyn Ipc>())));
+        let outcome = outcome.unwrap_or_else(|_| Err(IpcError("internal error".into())));
         Sink::give(result, outcome.as_deref().unwrap_or_else(|error| error.0.as_bytes()));
         outcome.is_ok()
     }

@@ -1,24 +1,24 @@
-//! The management functions that a host calls.
+//! The management functions of Score-P's interface.
 
 use std::ffi::{c_char, c_int, c_void};
 
-use super::plain_host::PlainHost;
+use super::plain_host::{PlainChannel, PlainHost, PlainServices};
 use super::{Library, events};
-use crate::abi::extension::records::{HostTable, Sink};
-use crate::abi::extension::{AddFile, RemoteHost, SubstrateTable, Warn};
+use crate::abi::events::Name;
 use crate::abi::substrate::{
     Callbacks, EventCallback, Handle, LocationPtr, NUM_EVENTS, PluginInfo, VERSION, handle_type,
     location_type, mode, requirement,
 };
 use crate::abi::text::{from_c, to_c};
 use crate::export::guard::lock;
-use crate::{EventSet, Location, LocationId};
+use crate::{EventSet, Ipc, Location, LocationId};
 
 /// What the entry function returns.
 pub fn info<L: Library>() -> PluginInfo {
     PluginInfo {
         plugin_version: VERSION,
         init: Some(init::<L>),
+        init_mpp: Some(init_mpp::<L>),
         create_location: Some(create_location::<L>),
         write_data: Some(write_data::<L>),
         new_definition_handle: Some(new_definition_handle::<L>),
@@ -27,19 +27,6 @@ pub fn info<L: Library>() -> PluginInfo {
         get_requirement: Some(get_requirement::<L>),
         dump_manifest: Some(dump_manifest::<L>),
         ..PluginInfo::default()
-    }
-}
-
-/// What the second entry function returns.
-pub fn extension<L: Library>() -> &'static SubstrateTable {
-    const {
-        &SubstrateTable {
-            size: size_of::<SubstrateTable>(),
-            set_warning_function: Some(set_warning_function::<L>),
-            get_manifest: Some(get_manifest::<L>),
-            write: Some(write::<L>),
-            needs_every_visit: Some(needs_every_visit::<L>),
-        }
     }
 }
 
@@ -59,9 +46,9 @@ unsafe extern "C" fn get_event_functions<L: Library>(
     mode: u32,
     out: *mut *mut EventCallback,
 ) -> u32 {
-    let wanted = || L::state().with_substrate(|substrate| substrate.subscriptions());
-    let wanted = (mode == mode::RECORDING_ENABLED).then(wanted).flatten();
-    let table = Box::leak(Box::new(events::table::<L>(wanted.unwrap_or(EventSet::NONE))));
+    let is_on = mode == mode::RECORDING_ENABLED;
+    let wanted = if is_on { L::state().subscriptions() } else { EventSet::NONE };
+    let table = Box::leak(Box::new(events::table::<L>(wanted)));
     // SAFETY: the host gives room for a pointer.
     unsafe { out.write(table.as_mut_ptr()) };
     NUM_EVENTS as u32
@@ -69,13 +56,16 @@ unsafe extern "C" fn get_event_functions<L: Library>(
 
 extern "C" fn new_definition_handle<L: Library>(handle: Handle, kind: u32) {
     match kind {
-        handle_type::REGION => lock(&L::state().definitions).regions.push(handle),
-        handle_type::INTERIM_COMMUNICATOR => _ = L::state().communicator(handle),
+        handle_type::REGION => lock(&L::state().told).regions.push(handle),
+        handle_type::INTERIM_COMMUNICATOR => {
+            _ = lock(&L::state().told).id(Name::Communicator, handle)
+        }
         _ => {}
     }
 }
 
 unsafe extern "C" fn create_location<L: Library>(location: LocationPtr, _parent: LocationPtr) {
+    L::state().start(|| PlainServices(L::state()));
     L::state().with_substrate(|substrate| {
         let host = L::state().callbacks.get()?;
         // SAFETY: the location is the host's own.
@@ -83,11 +73,18 @@ unsafe extern "C" fn create_location<L: Library>(location: LocationPtr, _parent:
             if host.location_get_type?(location) == location_type::CPU_THREAD {
                 let id = LocationId(host.location_get_id?(location));
                 let name = from_c(host.location_get_name?(location));
+                lock(&L::state().told).locations.push(id);
                 substrate.location_created(&Location { id, name });
             }
         }
         Some(())
     });
+}
+
+extern "C" fn init_mpp<L: Library>() {
+    if let Some(channel) = L::state().callbacks.get().map(PlainChannel).filter(|it| it.size() > 1) {
+        L::state().join_job(&channel);
+    }
 }
 
 extern "C" fn get_requirement<L: Library>(flag: u32) -> bool {
@@ -120,28 +117,5 @@ extern "C" fn write_data<L: Library>() {
     let Some(host) = PlainHost::new(state) else { return };
     if let Err(reason) = state.write(&host) {
         state.guard.say(&reason);
-    }
-}
-
-extern "C" fn set_warning_function<L: Library>(warn: Warn) {
-    L::state().guard.warn_through(warn);
-}
-
-extern "C" fn needs_every_visit<L: Library>() -> bool {
-    L::state().with_substrate(|substrate| substrate.needs_every_visit()) == Some(true)
-}
-
-unsafe extern "C" fn get_manifest<L: Library>(context: *mut c_void, add: AddFile) {
-    for entry in L::state().manifest() {
-        // SAFETY: the host gave both for this purpose.
-        unsafe { add(context, to_c(entry.file).as_ptr(), to_c(entry.description).as_ptr()) };
-    }
-}
-
-unsafe extern "C" fn write<L: Library>(host: *const HostTable, error: *const Sink) -> bool {
-    // SAFETY: both are valid for this call.
-    unsafe {
-        let outcome = L::state().write(&RemoteHost::new(host));
-        outcome.map_err(|reason| Sink::give(error, reason.as_bytes())).is_ok()
     }
 }

@@ -2,16 +2,18 @@
 
 mod entries;
 mod events;
+mod extension;
 mod plain_host;
+mod told;
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, Once, OnceLock};
 
-use super::guard::{Guard, lock};
-use crate::abi::substrate::{Callbacks, Handle};
-use crate::{CommunicatorId, Failure, Host, Ipc, IpcError, ManifestEntry, Substrate};
-pub use entries::{extension, info};
-use plain_host::Definitions;
+use super::guard::Guard;
+use crate::abi::substrate::Callbacks;
+use crate::{EventSet, Failure, Host, Ipc, IpcError, ManifestEntry, Services, Substrate};
+pub use entries::info;
+pub use extension::extension;
+use told::Told;
 
 type Constructed = Result<Box<dyn Substrate>, Failure>;
 
@@ -50,8 +52,9 @@ pub struct State {
     construct: fn() -> Constructed,
     substrate: OnceLock<Box<dyn Substrate>>,
     callbacks: OnceLock<Callbacks>,
-    communicators: Mutex<BTreeMap<Handle, CommunicatorId>>,
-    definitions: Mutex<Definitions>,
+    subscriptions: OnceLock<EventSet>,
+    started: Once,
+    told: Mutex<Told>,
 }
 
 impl State {
@@ -62,8 +65,9 @@ impl State {
             construct,
             substrate: OnceLock::new(),
             callbacks: OnceLock::new(),
-            communicators: Mutex::new(BTreeMap::new()),
-            definitions: Mutex::new(Definitions::new()),
+            subscriptions: OnceLock::new(),
+            started: Once::new(),
+            told: Mutex::new(Told::new()),
         }
     }
 
@@ -87,23 +91,51 @@ impl State {
         self.with_substrate(|substrate| substrate.manifest()).unwrap_or_default()
     }
 
-    /// Numbers communicators in the order of their definitions.
-    fn communicator(&self, handle: Handle) -> CommunicatorId {
-        let mut all = lock(&self.communicators);
-        let next = CommunicatorId(all.len() as u32);
-        *all.entry(handle).or_insert(next)
+    fn subscriptions(&self) -> EventSet {
+        let ask = || self.with_substrate(|substrate| substrate.subscriptions()).unwrap_or_default();
+        *self.subscriptions.get_or_init(ask)
+    }
+
+    /// Only the first call does anything.
+    fn start<S: Services + 'static>(&self, services: impl FnOnce() -> S) {
+        self.started.call_once(|| {
+            self.with_substrate(|substrate| substrate.start(Box::leak(Box::new(services()))));
+        });
+    }
+
+    /// Collective, also for a plugin that is off.
+    fn join_job(&self, ipc: &dyn Ipc) {
+        if let Some(Err(error)) = self.on_all_ranks(ipc, |substrate| substrate.job_joined(ipc)) {
+            self.guard.say(&error.to_string());
+        }
     }
 
     /// Collective, also for a plugin that is off.
     fn write(&self, host: &dyn Host) -> Result<(), String> {
+        match self.on_all_ranks(host.ipc(), |it| it.write(host).map_err(|e| e.to_string())) {
+            Some(outcome) => outcome.map_err(|error| error.to_string())?,
+            None => Ok(()),
+        }
+    }
+
+    /// None if the plugin is off on any rank, which has said why.
+    fn on_all_ranks<R>(
+        &self,
+        ipc: &dyn Ipc,
+        work: impl FnOnce(&dyn Substrate) -> R,
+    ) -> Option<Result<R, IpcError>> {
         let is_on = self.substrate.get().is_some() && !self.guard.has_failed();
-        let outcome = match self.guard.run_anyway(|| holds_everywhere(is_on, host.ipc())) {
-            Some(Ok(true)) => self.with_substrate(|it| it.write(host).map_err(|e| e.to_string())),
-            Some(Err(error)) => Some(Err(error.to_string())),
-            // The rank where it failed has said why.
-            Some(Ok(false)) | None => None,
-        };
-        outcome.unwrap_or(Ok(()))
+        match self.guard.run_anyway(|| holds_everywhere(is_on, ipc))? {
+            Ok(true) => self.with_substrate(work).map(Ok),
+            Ok(false) => None,
+            Err(error) => Some(Err(error)),
+        }
+    }
+
+    /// Switches the plugin off, from inside its own code, since a made-up answer would mislead it.
+    fn lacks(&self, service: &str) -> ! {
+        self.guard.fail(&format!("it needs {service}, which only Tactus offers"));
+        std::panic::resume_unwind(Box::new(()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! A substrate's life cycle: a small program, measured by the real host.
 
 mod shim;
+mod watch;
 
 use std::ffi::c_void;
 use std::sync::Barrier;
@@ -27,7 +28,7 @@ pub unsafe fn drive(entry: *mut c_void) {
     if let Some(index) = info.undeclared.iter().position(Option::is_some) {
         violation(format!("undeclared[{index}] is not NULL; clear the whole struct first"));
     }
-    tactus_core::stand_in_for_substrate(shim::around(info));
+    tactus_core::stand_in_for_substrate(shim::around(info), watch::around);
     let parts = Parts { substrates: Vec::new(), settings: &[], metrics: &[], may_join_job: false };
     witness::during("the start of the measurement", || measurement::start(parts));
     if !shim::is_in_use() {
@@ -69,7 +70,7 @@ fn run_teams(parallel: RegionId, step: RegionId) {
             together.wait();
             let team = team().expect("the main thread is measured");
             let work = |thread: &mut Thread| {
-                thread.begin_team(team, parallel);
+                thread.begin_share(team, number as u32, THREADS as u32, parallel);
                 visit(thread, step);
             };
             match number {

@@ -153,6 +153,11 @@ pub fn time_next_visit() {
     TIMES_NEXT_VISIT.store(true, Relaxed);
 }
 
+/// True once after [`time_next_visit`].
+pub fn is_to_time_visit() -> bool {
+    TIMES_NEXT_VISIT.swap(false, Relaxed)
+}
+
 unsafe extern "C" fn enter(location: LocationPtr, time: u64, region: Handle, metrics: *mut u64) {
     // SAFETY: both events have this type.
     let [enter, exit] = [event::ENTER_REGION, event::EXIT_REGION].map(|it| unsafe {
@@ -162,7 +167,7 @@ unsafe extern "C" fn enter(location: LocationPtr, time: u64, region: Handle, met
         // SAFETY: the arguments are the host's own.
         function.inspect(|function| unsafe { function(location, time, region, metrics) });
     };
-    if TIMES_NEXT_VISIT.swap(false, Relaxed) {
+    if is_to_time_visit() {
         witness::time_in_batches("a visit (ENTER_REGION and EXIT_REGION), when repeated", || {
             send(enter);
             send(exit);

@@ -1,0 +1,280 @@
+//! The life of a location in Score-P's terms: its regions, teams, tasks and threads.
+
+use std::collections::BTreeMap;
+use std::ptr;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tactus_sdk::abi::substrate::{Handle, event};
+use tactus_sdk::threads::{Task, TeamId, ThreadEvent, ThreadSequence};
+use tactus_sdk::{Event, EventKind, LocationId, RegionId, RegionKind};
+
+use super::arguments::{self, Known};
+use super::listeners::emit;
+use super::place::Place;
+use super::plugin::tell;
+use super::{events, handles};
+
+/// In place of the region of a task, which Score-P neither enters nor leaves by an event.
+const TASK: Handle = 0;
+
+/// What plugins have been told of a location, and still expect the end of. The thread's own state
+/// cannot serve, because it moves on while another thread ends the measurement.
+pub(super) struct Trail {
+    /// The time of the latest event. A plugin never sees it go back.
+    pub time: u64,
+    /// The strict metrics then, or null.
+    pub values: *mut u64,
+    regions: Vec<Handle>,
+    due: Due,
+    /// Each with the number of regions that were open before it.
+    spans: Vec<(usize, Span)>,
+    /// For each [`TASK`] among the regions.
+    tasks: Vec<(Task, RegionId)>,
+    /// The forking location and its level, for the next `TeamBegin`.
+    pub next_team: Option<(&'static Place, usize)>,
+    /// While the location is active: its parent, if it has one.
+    activation: Option<Option<&'static Place>>,
+    /// The region of the pause that it is in.
+    pause: Option<RegionId>,
+    pub known: Known,
+}
+
+/// What depends on the next event.
+#[derive(Clone, Copy)]
+enum Due {
+    Nothing,
+    /// Of a thread outside OpenMP, which may yet say who created it.
+    Activation,
+    /// The entry of this task's region, if it has just begun or goes on.
+    Task {
+        task: Task,
+        begins: Option<RegionId>,
+    },
+}
+
+#[derive(Clone, Copy)]
+enum Span {
+    Fork,
+    Team {
+        team: TeamId,
+        has_activated: bool,
+    },
+    /// With the number that its end will have.
+    Thread(Option<ThreadSequence>),
+}
+
+/// For each Pthread that has not begun yet.
+fn creators() -> MutexGuard<'static, BTreeMap<ThreadSequence, LocationId>> {
+    static CREATORS: Mutex<BTreeMap<ThreadSequence, LocationId>> = Mutex::new(BTreeMap::new());
+    CREATORS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Trail {
+    pub fn new() -> Self {
+        Self {
+            time: 0,
+            values: ptr::null_mut(),
+            regions: Vec::new(),
+            due: Due::Nothing,
+            spans: Vec::new(),
+            tasks: Vec::new(),
+            next_team: None,
+            activation: None,
+            pause: None,
+            known: Known::default(),
+        }
+    }
+
+    /// Whether an entry or exit means only that.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        matches!(self.due, Due::Nothing)
+    }
+
+    #[inline(always)]
+    pub fn enter(&mut self, place: &Place, region: RegionId) {
+        let region = handles::of_region(region);
+        self.regions.push(region);
+        emit!(event::ENTER_REGION, place, self.time, region => Handle, self.values => *mut u64);
+    }
+
+    #[inline(always)]
+    pub fn exit(&mut self, place: &Place) {
+        match self.regions.pop() {
+            Some(TASK) | None => _ = self.tasks.pop(),
+            Some(region) => {
+                emit!(event::EXIT_REGION, place, self.time, region => Handle, self.values => *mut u64)
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub fn follow(&mut self, place: &Place, event: Event) {
+        if self.settle(place, Some(event)) {
+            return;
+        }
+        let is_fork = |(_, span): &(usize, Span)| matches!(span, Span::Fork);
+        match event {
+            Event::Enter(region) => self.enter(place, region),
+            Event::Exit(_) => self.exit(place),
+            Event::Fork { .. } => {
+                static FORKS: AtomicU32 = AtomicU32::new(0);
+                let count = FORKS.fetch_add(1, Relaxed).wrapping_add(1);
+                let level = self.spans.iter().filter(|span| is_fork(span)).count();
+                place.fork_count(level).store(count, Relaxed);
+                self.known.fork_count = count;
+                self.open(place, Span::Fork, event);
+            }
+            Event::TeamBegin(team) => {
+                let forker = self.next_team.take().filter(|_| self.activation.is_none());
+                if let Some((forker, level)) = forker {
+                    self.activate(place, Some(forker), forker.fork_count(level).load(Relaxed));
+                }
+                self.open(place, Span::Team { team, has_activated: forker.is_some() }, event);
+            }
+            Event::TeamEnd(_) | Event::Join => match (self.spans.last(), event) {
+                (Some((_, Span::Fork)), Event::Join)
+                | (Some((_, Span::Team { .. })), Event::TeamEnd(_)) => self.end_span(place),
+                _ => {}
+            },
+            Event::RecordingOff(region) => {
+                events::warn_of_pause();
+                self.pause = Some(region);
+                self.send(place, event);
+            }
+            Event::RecordingOn(_) => self.end_pause(place),
+            Event::Thread(event) => self.follow_thread(place, event),
+            _ => self.send(place, event),
+        }
+    }
+
+    fn follow_thread(&mut self, place: &Place, event: ThreadEvent) {
+        match event {
+            ThreadEvent::TaskBegin(task, region) => {
+                tell!(core_task_create(place.pointer(), place.task(Some(task))));
+                self.due = Due::Task { task, begins: Some(region) };
+                if !place.subscriptions.contains(EventKind::Enter) {
+                    self.settle(place, None);
+                }
+            }
+            ThreadEvent::TaskSwitch(task) => {
+                self.send(place, Event::Thread(event));
+                self.due = Due::Task { task, begins: None };
+            }
+            ThreadEvent::TaskEnd(task, _) => {
+                self.send(place, Event::Thread(event));
+                tell!(core_task_complete(place.pointer(), place.task(Some(task))));
+            }
+            ThreadEvent::Create(thread) => {
+                creators().insert(thread, place.id);
+                self.send(place, Event::Thread(event));
+            }
+            ThreadEvent::Begin(thread) => {
+                // The location's last thread may have ended unheard.
+                self.end_thread(place);
+                let creator = creators().remove(&thread).unwrap_or(LocationId(0));
+                self.activate(place, Place::of(creator), thread.0 as u32);
+                self.due = Due::Nothing;
+                self.open(place, Span::Thread(Some(thread)), Event::Thread(event));
+            }
+            ThreadEvent::End(thread) => {
+                if let Some((_, Span::Thread(number))) = self.spans.first_mut() {
+                    *number = thread;
+                    self.end_thread(place);
+                }
+            }
+            _ => self.send(place, Event::Thread(event)),
+        }
+    }
+
+    /// Does what has waited for the next event. Returns whether that event is done with.
+    fn settle(&mut self, place: &Place, next: Option<Event>) -> bool {
+        match std::mem::replace(&mut self.due, Due::Nothing) {
+            Due::Nothing => {}
+            Due::Activation if matches!(next, Some(Event::Thread(ThreadEvent::Begin(_)))) => {}
+            Due::Activation => self.activate(place, Place::of(LocationId(0)), 0),
+            Due::Task { task, begins } => {
+                if let Some(region) = begins {
+                    self.send(place, Event::Thread(ThreadEvent::TaskBegin(task, region)));
+                }
+                let Some(Event::Enter(region)) = next else { return false };
+                let kind = handles::region(handles::of_region(region)).map(|it| it.region.kind);
+                if matches!(kind, Some(RegionKind::Task | RegionKind::UntiedTask)) {
+                    self.regions.push(TASK);
+                    self.tasks.push((task, region));
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    fn send(&mut self, place: &Place, event: Event) {
+        arguments::send(place, self, &event);
+    }
+
+    fn open(&mut self, place: &Place, span: Span, event: Event) {
+        self.spans.push((self.regions.len(), span));
+        self.send(place, event);
+    }
+
+    fn end_span(&mut self, place: &Place) {
+        let Some((_, span)) = self.spans.pop() else { return };
+        let (event, deactivates) = match span {
+            Span::Fork => (Event::Join, false),
+            Span::Team { team, has_activated } => (Event::TeamEnd(team), has_activated),
+            Span::Thread(thread) => (Event::Thread(ThreadEvent::End(thread)), true),
+        };
+        self.send(place, event);
+        if deactivates {
+            self.deactivate(place);
+        }
+    }
+
+    fn end_pause(&mut self, place: &Place) {
+        if let Some(region) = self.pause.take() {
+            self.send(place, Event::RecordingOn(region));
+        }
+    }
+
+    fn end_thread(&mut self, place: &Place) {
+        self.end_all(place, 0);
+        self.deactivate(place);
+        self.activate_at_next_event();
+    }
+
+    pub fn activate_at_next_event(&mut self) {
+        self.due = Due::Activation;
+    }
+
+    pub fn activate(&mut self, place: &Place, parent: Option<&'static Place>, sequence: u32) {
+        self.activation = Some(parent);
+        let parent = Place::pointer_or_null(parent);
+        tell!(activate_cpu_location(place.pointer(), parent, sequence));
+    }
+
+    pub fn deactivate(&mut self, place: &Place) {
+        if let Some(parent) = self.activation.take() {
+            let parent = Place::pointer_or_null(parent);
+            tell!(deactivate_cpu_location(place.pointer(), parent));
+        }
+    }
+
+    /// Ends all that is open, the innermost first. Returns the time that plugins were given.
+    pub fn end_all(&mut self, place: &Place, time: u64) -> u64 {
+        self.time = self.time.max(time);
+        self.end_pause(place);
+        loop {
+            match (self.spans.last(), self.regions.last(), self.tasks.last()) {
+                (Some(&(depth, _)), ..) if depth >= self.regions.len() => self.end_span(place),
+                (_, None, _) => return self.time,
+                (_, Some(&TASK), Some(&(task, region))) => {
+                    self.exit(place);
+                    self.follow_thread(place, ThreadEvent::TaskEnd(task, region));
+                }
+                _ => self.exit(place),
+            }
+        }
+    }
+}
