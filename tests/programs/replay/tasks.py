@@ -9,7 +9,7 @@ from typing import Any
 
 from archive import Fault, Record, Trace
 from call_paths import CallPath
-from strands import Strand, Thread
+from strands import Strand, Thread, Visit
 
 
 @dataclass(eq=False, kw_only=True)
@@ -35,26 +35,24 @@ class Tasks:
     def switch(self, record: Record, thread: Thread) -> None:
         key = _, creator, generation = self._key(record, thread)
         membership = thread.memberships[-1]
-        if isinstance(membership.current, Task):
-            _suspend(membership.current, record, thread)
+        _suspend(record, thread)
         if generation == 0:
             record.require(creator is record.location, f"that is {creator}'s own task")
             membership.current = membership.implicit
-            return
-        record.require(key in self._live, "the task was not created, or is complete")
-        task = membership.current = self._live[key]
-        if task.resumed:
-            raise Fault(f"{record}: the task is running on {task.resumed.location}")
-        task.resumed = record
-        for visit in task.open:
-            visit.since = record.time
+        else:
+            is_live = key in self._live
+            record.require(is_live, "the task was not created, or is complete")
+            task = membership.current = self._live[key]
+            if task.resumed:
+                raise Fault(f"{record}: the task is running on {task.resumed.location}")
+        _resume(record, thread)
 
     def complete(self, record: Record, thread: Thread) -> None:
         task = self._live.pop(self._key(record, thread), None)
         if task is None or task is not thread.strand(record):
             raise Fault(f"{record}: the task is not running here")
         task.require_no_visit(record)
-        _suspend(task, record, thread)
+        _suspend(record, thread)
         if task.own_path:
             thread.add_visit(task.own_path, 0)
         thread.memberships[-1].current = None
@@ -78,10 +76,36 @@ class Tasks:
         return team, members[event.creating_thread], event.generation_number
 
 
-def _suspend(task: Task, record: Record, thread: Thread) -> None:
-    for visit in task.open:
+def _running(thread: Thread) -> tuple[Task | None, list[Visit]]:
+    """The innermost task and its open visits, with those in teams that it has forked."""
+    visits = []
+    for membership in reversed(thread.memberships):
+        if membership.current is None:
+            break
+        visits += membership.current.open
+        if isinstance(membership.current, Task):
+            return membership.current, visits
+    return None, []
+
+
+def _suspend(record: Record, thread: Thread) -> None:
+    task, visits = _running(thread)
+    if task is None:
+        return
+    for visit in visits:
         thread.add_time(visit.path, record.time - visit.since)
     if task.own_path and task.resumed:
-        stub = thread.memberships[-1].implicit.path.child(task.own_path.region)
+        own_work = next(
+            it.implicit for it in thread.memberships if isinstance(it.current, Task)
+        )
+        stub = own_work.path.child(task.own_path.region)
         thread.add_visit(stub, record.time - task.resumed.time)
     task.resumed = None
+
+
+def _resume(record: Record, thread: Thread) -> None:
+    task, visits = _running(thread)
+    if task:
+        task.resumed = record
+    for visit in visits:
+        visit.since = record.time
