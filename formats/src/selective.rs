@@ -3,7 +3,12 @@
 //! A line has a region's name and any intervals of visit numbers: `step 0, 10:12`.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
 use std::ops::RangeInclusive;
+use std::path::Path;
+
+const LARGEST_FILE: u64 = 16 << 20;
 
 /// What a file selects.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,6 +24,19 @@ pub struct Selection {
 pub struct Visits(Vec<RangeInclusive<u64>>);
 
 impl Selection {
+    /// Reads a file of text in UTF-8.
+    pub fn read(path: &Path) -> io::Result<Self> {
+        let mut bytes = Vec::new();
+        File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
+        if bytes.contains(&0) {
+            Err(io::Error::other("it is not plain text; save it as UTF-8"))
+        } else if bytes.len() as u64 > LARGEST_FILE {
+            Err(io::Error::other(format!("it is larger than {} MiB", LARGEST_FILE >> 20)))
+        } else {
+            Ok(Self::parse(&String::from_utf8_lossy(&bytes)))
+        }
+    }
+
     /// Reads a file's text. A word that begins with `#` begins a comment.
     pub fn parse(text: &str) -> Self {
         let mut selection = Self::default();

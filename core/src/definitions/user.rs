@@ -12,7 +12,7 @@ use tactus_sdk::user::{
 };
 use tactus_sdk::{Counter, CounterId, LocationId, Paradigm, Region, RegionId, RegionKind};
 
-use super::{define_counter, define_region};
+use super::{Standing, define_counter, define_with_standing};
 
 /// Stands for the values of a parameter that are past a limit.
 pub const OTHER_VALUES: &str = "(other)";
@@ -31,6 +31,21 @@ struct Changing {
 fn changing() -> MutexGuard<'static, Changing> {
     static CHANGING: LazyLock<Mutex<Changing>> = LazyLock::new(Mutex::default);
     CHANGING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A region that the program marks.
+#[derive(Debug)]
+pub struct MarkedRegion {
+    /// Its definition.
+    pub id: RegionId,
+    /// Whether its visits are kept apart.
+    pub is_dynamic: bool,
+    /// Whether it stands for the function that begins it, and so ends with that.
+    pub is_function: bool,
+    /// How many visits of a dynamic region are kept apart, at least 1, if not all.
+    pub visits_apart: Option<u64>,
+    /// For messages.
+    pub name: String,
 }
 
 /// Names a topology of this process.
@@ -79,7 +94,9 @@ pub(crate) fn place(topology: TopologyId, location: LocationId, position: Vec<u3
 /// Finds or defines the region that stands for some visits of its parent.
 pub(crate) fn split_region(split: Split) -> RegionId {
     *changing().splits.entry(split).or_insert_with(|| {
-        define_region(Region::named(split_name(split), Paradigm::User, RegionKind::Unknown))
+        let describe =
+            move || Region::named(split_name(split), Paradigm::User, RegionKind::Unknown);
+        define_with_standing(Standing::Kept, describe)
     })
 }
 

@@ -1,0 +1,40 @@
+//! Exporting a function that needs its caller's stack pointer, at the price of two instructions.
+
+/// The stack pointer at the first instruction of an exported function. It travels in the register
+/// of a `double`, so that the program's own arguments stay where they are.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct StackPointer(f64);
+
+impl StackPointer {
+    /// The address by which visits are matched.
+    #[inline(always)]
+    pub fn address(self) -> usize {
+        self.0.to_bits() as usize
+    }
+}
+
+/// Exports an `extern "C"` function under some names. Its last parameter is a [`StackPointer`] that
+/// the program does not pass, and so many before that are `double`s.
+///
+/// ```text
+/// export_with_stack_pointer!(region_end, 0 => "SCOREP_User_RegionEnd");
+/// ```
+#[macro_export]
+macro_rules! export_with_stack_pointer {
+    ($function:path, $doubles:literal => $($name:expr),+ $(,)?) => {
+        $(const _: () = {
+            #[unsafe(naked)]
+            #[unsafe(export_name = $name)]
+            unsafe extern "C" fn stub() {
+                ::std::arch::naked_asm!(
+                    ".cfi_startproc",
+                    concat!("movq xmm", $doubles, ", rsp"),
+                    "jmp {function}",
+                    ".cfi_endproc",
+                    function = sym $function,
+                )
+            }
+        };)+
+    };
+}

@@ -1,0 +1,145 @@
+//! Beginning and ending the regions that the program marks, and mending ends that do not match.
+
+use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+
+use tactus_sdk::RegionId;
+
+use super::{Nature, Thread};
+use crate::clock;
+use crate::definitions::user::MarkedRegion;
+use crate::thread::Visit;
+use crate::tree::Node;
+
+/// The slots of a thread's cache of nodes.
+const CACHED: usize = 1024;
+/// So many open visits below the depth limit have lost their ends, and more are not kept.
+const MOST_FOLDED: usize = 1 << 20;
+
+#[inline(always)]
+pub(super) fn slot(parent: &Node, region: RegionId) -> usize {
+    ((parent.address() >> 6).wrapping_mul(37) ^ region.0 as usize) % CACHED
+}
+
+impl Thread<'_> {
+    /// Begins a visit, through a call with this stack pointer.
+    #[inline(always)]
+    pub fn begin_marked(&mut self, region: &'static MarkedRegion, stack_pointer: usize) {
+        let current = self.state.current;
+        let enclosing = current.stack_pointer.load(Relaxed);
+        if let Some(&Some(node)) = self.state.annotations.cache.get(slot(current, region.id))
+            && node.parent.is_some_and(|parent| ptr::eq(parent, current))
+            && node.region == region.id
+            && enclosing > stack_pointer
+            && !self.is_paused()
+        {
+            let _ends_by_its_region = self.open_node(node, (enclosing - 1) | 1);
+        } else {
+            self.begin_unusually(region, stack_pointer);
+        }
+    }
+
+    #[inline(never)]
+    fn begin_unusually(&mut self, region: &'static MarkedRegion, stack_pointer: usize) {
+        if self.is_paused() || self.state.folded.len() >= MOST_FOLDED {
+            return self.excuse(region.id);
+        }
+        self.unwind(stack_pointer);
+        self.state.annotations.regions.insert(region.id, region);
+        let is_plain = self.prepare_caller(region.id);
+        let parent = self.state.current;
+        let _ends_by_its_region = self.enter_frameless(region.id);
+        if region.is_dynamic {
+            self.split_instance(region);
+        } else if is_plain && self.state.folded.is_empty() {
+            let cache = &mut self.state.annotations.cache;
+            cache.resize(CACHED, None);
+            cache[slot(parent, region.id)] = Some(self.state.current);
+        }
+    }
+
+    /// Ends a visit, through a call with this stack pointer.
+    #[inline(always)]
+    pub fn end_marked(&mut self, region: &MarkedRegion, stack_pointer: usize) {
+        let current = self.state.current;
+        if current.region == region.id
+            && current.stack_pointer.load(Relaxed) > stack_pointer
+            && current.address() != self.state.annotations.wrappers.innermost
+            && !self.state.has_loose_ends
+        {
+            self.close_one(clock::now());
+        } else {
+            self.end_unusually(region, stack_pointer);
+        }
+    }
+
+    #[inline(never)]
+    fn end_unusually(&mut self, region: &MarkedRegion, stack_pointer: usize) {
+        if self.is_paused() && self.take_excuse(region.id) {
+            return;
+        }
+        self.unwind(stack_pointer);
+        let inner = self.reachable_visits().position(|visit| visit.region == region.id);
+        match inner {
+            Some(inner) => self.end_with_inner(inner, region),
+            None if self.take_excuse(region.id) => {}
+            None => self.end_unbegun(&region.name),
+        }
+    }
+
+    /// Functions among the inner visits are the program's way to reach the end, as `timer_stop` is.
+    fn end_with_inner(&mut self, inner: usize, region: &MarkedRegion) {
+        let others = self.open_visits().take(inner).filter_map(|visit| visit.marked());
+        let others: Vec<_> = others.collect();
+        if let Some(other) = others.first() {
+            self.complain((&region.name, other.id), || {
+                let (name, other) = (&region.name, &other.name);
+                format!(
+                    "the region {name:?} ends while {other:?} is open inside it, so both end there"
+                )
+            });
+        }
+        others.iter().for_each(|other| self.excuse(other.id));
+        let visit = Visit(self.depth() - 1 - inner as u32);
+        self.learn_from_end(visit);
+        self.exit(visit);
+    }
+
+    /// The program ends a region that is not open. It is taken to mean the innermost one that is.
+    #[cold]
+    pub fn end_unbegun(&mut self, name: &str) {
+        let is_elsewhere =
+            self.open_visits().any(|visit| visit.marked().is_some_and(|it| it.name == name));
+        let marked =
+            self.reachable_visits().enumerate().find_map(|(at, it)| Some((at, it.marked()?)));
+        match marked.filter(|_| !is_elsewhere && !self.is_paused()) {
+            Some((inner, open)) => {
+                self.complain((name, open.id), || {
+                    let open = &open.name;
+                    format!("the end of the region {name:?} does not match the begin of {open:?}, which ends there")
+                });
+                self.excuse(open.id);
+                self.exit(Visit(self.depth() - 1 - inner as u32));
+            }
+            None => {
+                let barrier =
+                    self.open_visits().find(|visit| matches!(visit.nature, Nature::Other));
+                let place = barrier.map_or(self.innermost_region(), |visit| visit.region);
+                self.complain((name, place), || {
+                    let place = super::name_of(place);
+                    format!("the region {name:?} ends in {place:?}, where it did not begin; that end is ignored")
+                });
+            }
+        }
+    }
+
+    /// An end of the region is still to come, for a visit that is not open.
+    pub(super) fn excuse(&mut self, region: RegionId) {
+        *self.state.annotations.excused.entry(region).or_default() += 1;
+    }
+
+    fn take_excuse(&mut self, region: RegionId) -> bool {
+        let left = self.state.annotations.excused.get_mut(&region).filter(|left| **left > 0);
+        left.map(|left| *left -= 1).is_some()
+    }
+}
