@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
-use tactus_formats::cube::Region;
+use tactus_formats::cube::{Parameters, Region};
 
 /// Names a region of one [`CallTree`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -30,7 +30,15 @@ impl PathId {
 pub struct CallTree {
     /// With the largest end line of each.
     regions: IndexMap<Identity, Option<u32>, FxBuildHasher>,
-    paths: IndexSet<(Option<PathId>, RegionId), FxBuildHasher>,
+    paths: IndexSet<Call, FxBuildHasher>,
+}
+
+/// The last step of a call path.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+struct Call {
+    caller: Option<PathId>,
+    region: RegionId,
+    parameters: Parameters,
 }
 
 /// A region without its end line, which depends on the copy of its code that was looked at.
@@ -49,7 +57,7 @@ impl CallTree {
     pub fn new(program: Region) -> Self {
         let mut tree = Self { regions: IndexMap::default(), paths: IndexSet::default() };
         let program = tree.add_region(program);
-        tree.paths.insert((None, program));
+        tree.paths.insert(Call { caller: None, region: program, parameters: Vec::new() });
         tree
     }
 
@@ -65,7 +73,17 @@ impl CallTree {
 
     /// Finds or adds the call of a region from a call path.
     pub fn add_path(&mut self, caller: PathId, region: RegionId) -> PathId {
-        PathId(self.paths.insert_full((Some(caller), region)).0 as u32)
+        self.add_path_with(caller, region, Vec::new())
+    }
+
+    /// The same for a call that parameters tell from others of its region.
+    pub fn add_path_with(
+        &mut self,
+        caller: PathId,
+        region: RegionId,
+        parameters: Parameters,
+    ) -> PathId {
+        PathId(self.paths.insert_full(Call { caller: Some(caller), region, parameters }).0 as u32)
     }
 
     /// All call paths, callers first.
@@ -75,7 +93,12 @@ impl CallTree {
 
     /// The caller of any path but the root.
     pub fn caller(&self, path: PathId) -> Option<PathId> {
-        self.paths[path.index()].0
+        self.paths[path.index()].caller
+    }
+
+    /// The parameters at the end of a path.
+    pub fn parameters(&self, path: PathId) -> &Parameters {
+        &self.paths[path.index()].parameters
     }
 
     /// The region at the end of a path, without its end line.
@@ -85,7 +108,7 @@ impl CallTree {
     }
 
     pub(crate) fn callee_id(&self, path: PathId) -> RegionId {
-        self.paths[path.index()].1
+        self.paths[path.index()].region
     }
 
     pub(crate) fn into_regions(self) -> impl Iterator<Item = Region> {
@@ -98,9 +121,9 @@ impl CallTree {
         let other_paths = std::mem::take(&mut other.paths);
         let regions: Vec<RegionId> = other.into_regions().map(|it| self.add_region(it)).collect();
         let mut paths: Vec<PathId> = Vec::with_capacity(other_paths.len());
-        for (caller, region) in other_paths {
+        for Call { caller, region, parameters } in other_paths {
             paths.push(caller.map_or(PathId::ROOT, |caller| {
-                self.add_path(paths[caller.index()], regions[region.0 as usize])
+                self.add_path_with(paths[caller.index()], regions[region.0 as usize], parameters)
             }));
         }
         (regions, paths)

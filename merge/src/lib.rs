@@ -16,7 +16,7 @@ mod transport;
 
 pub use call_tree::{CallTree, PathId, RegionId};
 pub use merged::Merged;
-pub use part::{Cell, Part, Process, Series};
+pub use part::{Cell, Coordinates, Grid, Part, Process, Series};
 pub use transport::Transport;
 
 use std::io;

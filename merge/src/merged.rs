@@ -6,11 +6,13 @@ use std::io::{self, Write};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use tactus_formats::cube::write::{self, Rows, Tree};
-use tactus_formats::cube::{CallNode, Definitions, Location, LocationGroup, SystemNode, marks};
+use tactus_formats::cube::{
+    CallNode, Definitions, Location, LocationGroup, SystemNode, Topology, marks,
+};
 
 use crate::subtree::Subtree;
 use crate::summary::{Measured, Summary};
-use crate::{CallTree, PathId, Process, RegionId};
+use crate::{CallTree, Grid, PathId, Process, RegionId};
 
 /// The whole job's profile. Its values are still with the ranks, which wait until it is dropped.
 pub struct Merged<'a> {
@@ -32,18 +34,21 @@ impl<'a> Merged<'a> {
     pub(crate) fn new(job: Subtree<'a>, summary: Summary) -> Self {
         let all_locations = summary.locations();
         let marked = |Measured { mut metric, paths, locations }| {
-            let lacking = locations.complement(all_locations);
+            let lacking = locations.map(|it| it.complement(all_locations)).unwrap_or_default();
             if !lacking.is_empty() {
                 metric.attributes.push((marks::MISSING_ON.into(), lacking.to_string()));
             }
             (metric, paths)
         };
-        let Summary { machine, tree, metrics, processes } = summary;
+        let Summary { machine, tree, metrics, processes, grids } = summary;
         let (metrics, paths_with_values) = metrics.into_iter().map(marked).unzip();
         let (call_nodes, paths) = call_nodes(&tree);
         let regions = tree.into_regions().collect();
         let mut definitions = Definitions { metrics, regions, call_nodes, ..Default::default() };
         add_system_tree(&mut definitions, &machine, processes);
+        for (Grid { name, dimensions, .. }, coordinates) in grids {
+            definitions.topologies.push(Topology { name, dimensions, coordinates });
+        }
         Self { definitions, values: Values { job, paths, paths_with_values, batch_size: 4 << 20 } }
     }
 
@@ -85,7 +90,7 @@ fn call_nodes(tree: &CallTree) -> (Vec<CallNode>, Vec<PathId>) {
         nodes.push(CallNode {
             parent: tree.caller(path).map(|caller| node_of_path[caller.index()]),
             region: tree.callee_id(path).0 as usize,
-            parameters: Vec::new(),
+            parameters: tree.parameters(path).clone(),
         });
     }
     (nodes, paths)

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tactus_formats::cube::write::Value;
-use tactus_formats::cube::{LocationSet, Metric};
+use tactus_formats::cube::{Dimension, LocationSet, Metric};
 
 use crate::{CallTree, PathId};
 
@@ -17,7 +17,23 @@ pub struct Part {
     pub tree: CallTree,
     /// Its metrics, each once, parents first. Ranks need not have the same ones.
     pub series: Vec<Series>,
+    /// The grids that any of its locations are on, each once.
+    pub grids: Vec<(Grid, Coordinates)>,
 }
+
+/// A Cartesian topology. Equal ones of several processes are one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Grid {
+    /// Tells apart those that are otherwise equal.
+    pub identity: u128,
+    /// The name for people.
+    pub name: String,
+    /// Its axes.
+    pub dimensions: Vec<Dimension>,
+}
+
+/// Positions in [`Process::locations`], each with its place on a grid.
+pub type Coordinates = Vec<(usize, Vec<u64>)>;
 
 /// A process's place in the system tree.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,8 +54,9 @@ pub struct Series {
     pub metric: Metric,
     /// In any order. Those for the same path and location combine as the metric's type says.
     pub cells: Vec<Cell>,
-    /// The positions in [`Process::locations`] where it is unknown.
-    pub lacking: LocationSet,
+    /// The positions in [`Process::locations`] where it is unknown, as it is in processes that
+    /// lack the metric. None for a count that is simply 0 there.
+    pub lacking: Option<LocationSet>,
 }
 
 /// A value, or a part of one.

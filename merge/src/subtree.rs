@@ -41,10 +41,11 @@ struct Request {
 impl<'a> Subtree<'a> {
     /// Hears every child, even after one has failed: the others are waiting to be heard.
     pub fn unify(transport: &'a dyn Transport, part: Part) -> (Self, io::Result<Summary>) {
-        let Part { process, machine, tree, mut series } = part;
+        let Part { process, machine, tree, mut series, grids } = part;
         series.iter_mut().for_each(Series::normalize);
         let own_locations = process.locations.len();
         let mut summary = Summary::of_one(process, machine, tree, &series);
+        summary.grids.extend(grids);
 
         let mut outcome = Ok(());
         let mut children = Vec::new();

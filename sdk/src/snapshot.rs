@@ -83,7 +83,8 @@ pub struct CallPath {
     pub counters: Vec<(CounterId, Statistics)>,
 }
 
-/// A summary of the values that a counter got on one call path.
+/// A summary of the values that a counter got on one call path. For one of the program's own
+/// [`metrics`](crate::user::UserDefinitions::metrics), the extremes and the sum are bits of its type.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Statistics {
     /// How many there were.

@@ -113,11 +113,14 @@ pub struct CallNode {
     /// The region that was called.
     pub region: usize,
     /// Names and values that tell it from siblings of the same region.
-    pub parameters: Vec<(String, ParameterValue)>,
+    pub parameters: Parameters,
 }
 
+/// Names and values, in the order in which the program gave them.
+pub type Parameters = Vec<(String, ParameterValue)>;
+
 /// The value of a call node's parameter.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ParameterValue {
     /// A number, as it was printed.
     Numeric(String),
@@ -180,7 +183,7 @@ pub struct Topology {
 }
 
 /// An axis of a [`Topology`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Dimension {
     /// Such as `Process`.
     pub name: String,

@@ -3,7 +3,8 @@
 use super::write::is_remapped;
 
 /// What Score-P and Tactus call metrics of their own, besides those of a remapped profile.
-const STANDARD: [&str; 17] = [
+const STANDARD: [&str; 18] = [
+    super::marks::SWITCHED_OFF,
     "min_time",
     "max_time",
     "num_threads",

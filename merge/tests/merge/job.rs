@@ -82,5 +82,11 @@ pub fn part(rank: usize, threads: usize) -> Part {
     let locations = (0..threads).map(|thread| format!("{rank}.{thread}")).collect();
     let process =
         Process { name: format!("rank {rank}"), node: format!("n{}", rank % 3), locations };
-    Part { process, machine: "m".into(), tree: CallTree::new(region("app")), series: Vec::new() }
+    Part {
+        process,
+        machine: "m".into(),
+        tree: CallTree::new(region("app")),
+        series: Vec::new(),
+        grids: Vec::new(),
+    }
 }

@@ -7,8 +7,10 @@ use std::cell::RefCell;
 use std::io::{self, Write};
 
 use tactus_formats::cube::write::Value;
-use tactus_formats::cube::{MetricKind, Profile, Region, ValueType, marks};
-use tactus_merge::{CallTree, Cell, Part, PathId, Series, Transport, merge};
+use tactus_formats::cube::{
+    Dimension, MetricKind, ParameterValue, Profile, Region, ValueType, marks,
+};
+use tactus_merge::{CallTree, Cell, Grid, Part, PathId, Series, Transport, merge};
 
 fn write(rank: &dyn Transport, part: Part, batch_size: usize, out: impl Write) -> io::Result<()> {
     let Some(mut merged) = merge(rank, part)? else { return Ok(()) };
@@ -32,7 +34,7 @@ fn recursions(ranks: usize, depth: usize) -> Vec<Part> {
         let cells =
             paths.map(|path| Cell { path, location: 0, value: Value::Unsigned(1) }).collect();
         let metric = job::metric("visits", MetricKind::Inclusive, ValueType::Unsigned(8));
-        Part { series: vec![Series { metric, cells, lacking: Default::default() }], ..part }
+        Part { series: vec![Series { metric, cells, lacking: Some(Default::default()) }], ..part }
     };
     (0..ranks).map(part).collect()
 }
@@ -102,6 +104,40 @@ fn metrics_with_different_scopes_stay_apart_and_each_lacks_the_others_ranks() {
     let metrics = profile.definitions().metrics.iter();
     let lacking: Vec<_> = metrics.map(|metric| metric.attribute(marks::MISSING_ON)).collect();
     assert_eq!(lacking, [Some("1-3"), Some("0,4")]);
+}
+
+#[test]
+fn a_count_that_only_some_ranks_define_is_not_missing_on_the_others() {
+    let mut parts = recursions(5, 1);
+    for (rank, part) in parts.iter_mut().enumerate() {
+        part.series[0].lacking = None;
+        part.series.truncate(rank % 2);
+    }
+    let profile = merged(parts, 100);
+    assert_eq!(profile.definitions().metrics[0].attribute(marks::MISSING_ON), None);
+    let values = profile.values(0).unwrap();
+    assert_eq!([0, 1, 2, 3, 4].map(|rank| values.stored(1, rank).as_f64()), [0., 1., 0., 1., 0.]);
+}
+
+#[test]
+fn equal_parameters_and_equal_grids_of_several_ranks_are_one() {
+    let part = |rank: usize| {
+        let mut part = job::part(rank, 2);
+        let region = part.tree.add_region(job::region("f"));
+        let parameters = vec![("n".into(), ParameterValue::Numeric((rank % 2).to_string()))];
+        part.tree.add_path_with(PathId::ROOT, region, parameters);
+        let dimensions = vec![Dimension { name: "x".into(), size: 3, periodic: false }];
+        let grid = Grid { identity: rank as u128 / 3, name: "grid".into(), dimensions };
+        Part { grids: vec![(grid, vec![(1, vec![rank as u64 % 3])])], ..part }
+    };
+    let profile = merged((0..5).map(part).collect(), 100);
+    let definitions = profile.definitions();
+    let values =
+        definitions.call_nodes.iter().flat_map(|node| &node.parameters).map(|it| it.1.clone());
+    assert_eq!(values.collect::<Vec<_>>(), ["0", "1"].map(|it| ParameterValue::Numeric(it.into())));
+    let places: Vec<_> = definitions.topologies.iter().map(|it| it.coordinates.clone()).collect();
+    assert_eq!(places[0], [(1, vec![0]), (3, vec![1]), (5, vec![2])]);
+    assert_eq!(places[1..], [[(7, vec![0]), (9, vec![1])]]);
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn part((number, rank): (usize, &Rank)) -> Part {
         let lacking = (0..rank.threads).filter(|&thread| !rank.has(metric, thread)).collect();
         let mut metric = job::metric(name, kind, value_type);
         metric.attributes.extend(rank.is_scaled.then(|| (marks::SCALED.into(), "true".into())));
-        part.series.push(Series { metric, cells, lacking });
+        part.series.push(Series { metric, cells, lacking: Some(lacking) });
     }
     part
 }

@@ -1,4 +1,4 @@
-//! Values of plugins' metrics, in a form that can be added up and taken apart.
+//! Values of metrics, in a form that can be added up and taken apart.
 
 use tactus_sdk::metric::ValueType;
 use tactus_sdk::{RecordedMetric, Summary};
@@ -32,9 +32,15 @@ impl Amount {
                 mean if mean.is_finite() => Self::Level { integral: mean * time, time },
                 _ => Self::Level { integral: 0., time: 0. },
             },
-            (Summary::Total, ValueType::Unsigned) => Self::Integer(bits.into()),
-            (Summary::Total, ValueType::Signed) => Self::Integer((bits as i64).into()),
-            (Summary::Total, ValueType::Double) => Self::Double(f64::from_bits(bits)),
+            (Summary::Total, value_type) => Self::total(value_type, bits),
+        }
+    }
+
+    pub fn total(value_type: ValueType, bits: u64) -> Self {
+        match value_type {
+            ValueType::Unsigned => Self::Integer(bits.into()),
+            ValueType::Signed => Self::Integer((bits as i64).into()),
+            ValueType::Double => Self::Double(f64::from_bits(bits)),
         }
     }
 

@@ -1,9 +1,10 @@
 //! The formats that give one CUBE4 file for the whole job.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
 
-use tactus_formats::cube::{Attributes, Definitions, Dimension, Metric, Topology};
+use tactus_formats::cube::{Attributes, Definitions, Metric, marks};
 use tactus_formats::publish;
 use tactus_merge::{CallTree, Part, Process, Transport};
 use tactus_sdk::{Failure, Host, Ipc};
@@ -11,7 +12,7 @@ use tactus_sdk::{Failure, Host, Ipc};
 use crate::layout::Layout;
 use crate::recording::Recording;
 use crate::settings::{Format, Options};
-use crate::{metrics, regions};
+use crate::{metrics, regions, topologies};
 
 /// Rises when something in our files changes its meaning.
 const CONVENTIONS: &str = "1";
@@ -31,11 +32,14 @@ pub(crate) fn write(host: &dyn Host, options: &Options) -> Result<(), Failure> {
     let merged = merged.map_err(|error| format!("the profile was not written: {error}"))?;
     let Some(mut merged) = merged else { return Ok(()) };
 
-    merged.definitions.attributes = attributes(options.format);
+    merged.definitions.attributes = attributes(options.format, &merged.definitions);
+    let cost =
+        host.visit_cost().map(|seconds| (marks::VISIT_COST.into(), format!("{seconds:.3e}")));
+    merged.definitions.attributes.extend(cost);
     // Only now, because any rank may have added a mark.
     merged.definitions.metrics.iter_mut().for_each(Metric::explain_marks);
-    if options.process_topology && matches!(options.format, Format::Cube4 | Format::CubeTuple) {
-        let topology = process_topology(&merged.definitions);
+    if options.process_topology && options.format.keeps_threads_apart() {
+        let topology = topologies::processes_by_threads(&merged.definitions);
         merged.definitions.topologies.push(topology);
     }
     options.base_name_warning().inspect(|warning| host.warn(warning));
@@ -46,11 +50,20 @@ pub(crate) fn write(host: &dyn Host, options: &Options) -> Result<(), Failure> {
 
 fn part(host: &dyn Host, format: Format) -> Part {
     let process = host.process();
-    let Recording { tree, threads, counters, metrics } = Recording::take(host, &process);
+    let Recording { tree, threads, counters, metrics, definitions } =
+        Recording::take(host, &process);
+    let placed = if format.keeps_threads_apart() { threads.len() } else { 1 };
+    let grids = topologies::grids(&definitions, threads.iter().take(placed).map(|it| it.id));
     let layout = Layout::new(format, &tree, threads);
     let series = metrics::series(format, &counters, &metrics, &layout);
     let tactus_sdk::Process { name, machine, node, .. } = process;
-    Part { process: Process { name, node, locations: layout.locations }, machine, tree, series }
+    Part {
+        process: Process { name, node, locations: layout.locations },
+        machine,
+        tree,
+        series,
+        grids,
+    }
 }
 
 /// Cube's tools expect a thread in every process.
@@ -58,33 +71,24 @@ fn missing_part(rank: u32) -> Part {
     let name = format!("Rank {rank} (not measured)");
     let process = Process { name, node: "unknown".into(), locations: vec!["Master thread".into()] };
     let tree = CallTree::new(regions::describe(&regions::unknown()));
-    Part { process, machine: "unknown".into(), tree, series: Vec::new() }
+    Part { process, machine: "unknown".into(), tree, series: Vec::new(), grids: Vec::new() }
 }
 
-fn attributes(format: Format) -> Attributes {
+fn attributes(format: Format, definitions: &Definitions) -> Attributes {
+    let parameters = definitions.call_nodes.iter().flat_map(|node| &node.parameters);
+    let parameters = parameters.map(|(name, _)| name).collect::<BTreeSet<_>>().len().to_string();
     let attributes = [
         ("CubePL Version", "1.1"),
         ("Cube Version", "4.4"),
         ("Cube anchor.xml syntax version", "4.4"),
         ("Creator", concat!("Tactus ", env!("CARGO_PKG_VERSION"))),
         ("CUBE_CT_AGGR", "SUM"),
-        ("Score-P::DefinitionCounters::Parameter", "0"),
+        ("Score-P::DefinitionCounters::Parameter", &parameters),
         ("CLUSTERING", "OFF"),
         ("Tactus::Conventions", CONVENTIONS),
         ("Tactus::Format", format.name()),
     ];
     attributes.map(|(key, value)| (key.into(), value.into())).into()
-}
-
-fn process_topology(Definitions { location_groups, locations, .. }: &Definitions) -> Topology {
-    let axis = |name: &str, size| Dimension { name: name.into(), size, periodic: false };
-    let threads = locations.iter().map(|location| location.rank + 1).max().unwrap_or(1);
-    let positions = locations.iter().map(|location| vec![location.group as u64, location.rank]);
-    Topology {
-        name: "Process x Thread".into(),
-        dimensions: vec![axis("Process", location_groups.len() as u64), axis("Thread", threads)],
-        coordinates: positions.enumerate().collect(),
-    }
 }
 
 struct Channel<'a>(&'a dyn Ipc);

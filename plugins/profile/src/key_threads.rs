@@ -85,11 +85,18 @@ fn piece(tree: &CallTree, thread: &Thread, belongs: impl Fn(PathId) -> bool) -> 
         }
         let Some(kept) = kept else { continue };
         if let Some(caller) = tree.caller(path) {
-            include(paths.entry(caller).or_default(), &kept);
+            let caller = paths.entry(caller).or_default();
+            if regions::is_task_root(tree.callee(path)) {
+                let nothing = |it: &Amounts| Amounts { all: it.all.minus(it.all), ..*it };
+                let amounts = kept.amounts.iter().map(nothing).collect();
+                include(caller, &Measures { amounts, ..Default::default() });
+            } else {
+                include(caller, &kept);
+            }
         }
         paths.insert(path, kept);
     }
-    Thread { name: thread.name.clone(), paths, metrics: thread.metrics.clone() }
+    Thread { id: thread.id, name: thread.name.clone(), paths, metrics: thread.metrics.clone() }
 }
 
 fn include(caller: &mut Measures, callee: &Measures) {

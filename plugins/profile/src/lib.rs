@@ -1,16 +1,18 @@
 //! The substrate that writes call-path profiles.
 //!
-//! It subscribes to no events. At the end it takes one snapshot (`recording`), arranges the
-//! threads as the format asks (`layout`), and gives their values (`metrics`,
+//! It subscribes to no events. At the end it takes one snapshot (`recording`, `places`),
+//! arranges the threads as the format asks (`layout`), and gives their values (`metrics`,
 //! `plugin_metrics`) to the merge.
 
 #![forbid(unsafe_code)]
 
 mod amount;
+mod counters;
 mod cube;
 mod key_threads;
 mod layout;
 mod metrics;
+mod places;
 mod plugin_metrics;
 mod recording;
 mod regions;
@@ -18,6 +20,7 @@ mod settings;
 mod tau;
 #[cfg(test)]
 mod tests;
+mod topologies;
 
 use std::io;
 use std::path::Path;

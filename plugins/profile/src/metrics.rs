@@ -3,20 +3,28 @@
 use tactus_formats::cube::write::Value;
 use tactus_formats::cube::{Metric, MetricKind, Tuple, ValueType};
 use tactus_merge::{Cell, Series};
-use tactus_sdk::{Counter, CounterId, RecordedMetric, Statistics};
+use tactus_sdk::RecordedMetric;
 
+use crate::counters::Counter;
 use crate::layout::Layout;
 use crate::plugin_metrics;
 use crate::recording::Measures;
 use crate::settings::Format;
 
 /// Score-P defines these in every profile, between the times and MPI's bytes.
-const ALWAYS_DEFINED: [&str; 4] = ["bytes_put", "bytes_get", "io_bytes_read", "io_bytes_written"];
+const ALWAYS_DEFINED: [(&str, &str); 4] = [
+    ("bytes_put", "Bytes sent in one-sided communication"),
+    ("bytes_get", "Bytes received in one-sided communication"),
+    ("io_bytes_read", "Bytes read through MPI-IO"),
+    ("io_bytes_written", "Bytes written through MPI-IO"),
+];
 
 /// A metric, and its value on a thread's call path if it has one there.
 struct Column {
     metric: Metric,
     value: Reading,
+    /// Whether a process defines it only once it has something to count.
+    is_counter: bool,
 }
 
 type Reading = Box<dyn Fn(&Measures) -> Option<Value>>;
@@ -28,13 +36,13 @@ pub(crate) fn series(
     recorded: &[RecordedMetric],
     layout: &Layout,
 ) -> Vec<Series> {
-    let fill = |Column { metric, value }| {
+    let fill = |Column { metric, value, is_counter }| {
         let mut cells = Vec::new();
         for &(location, ref thread) in &layout.threads {
             let cell = |(&path, measures)| Some(Cell { path, location, value: value(measures)? });
             cells.extend(thread.paths.iter().filter_map(cell));
         }
-        Series { metric, cells, lacking: Default::default() }
+        Series { metric, cells, lacking: (!is_counter).then(Default::default) }
     };
     let mut series: Vec<_> = first_columns(format, counters).into_iter().map(fill).collect();
     for (index, metric) in recorded.iter().enumerate() {
@@ -63,20 +71,22 @@ fn first_columns(format: Format, counters: &[Counter]) -> Vec<Column> {
         columns.push(max.double(ValueType::MaxDouble, |path| Some(path.extremes?.1)));
     }
 
-    let unmeasured =
-        ALWAYS_DEFINED.iter().filter(|&name| !counters.iter().any(|it| it.name == *name));
-    columns.extend(
-        unmeasured
-            .map(|name| Column::new(name, name, "bytes", "Not measured").counter(format, None)),
-    );
+    columns.extend(ALWAYS_DEFINED.map(|(name, description)| {
+        let counter = counters.iter().find(|it| it.unique_name == name);
+        Column::new(name, name, "bytes", description).counter(format, counter)
+    }));
     columns
 }
 
 fn last_columns(format: Format, counters: &[Counter]) -> Vec<Column> {
     let mut columns = Vec::new();
-    columns.extend((0..).zip(counters).map(|(id, Counter { name, unit, description })| {
-        Column::new(name, name, unit, description).counter(format, Some(CounterId(id)))
-    }));
+    for counter in counters {
+        let tactus_sdk::Counter { name, unit, description } = &counter.definition;
+        if !ALWAYS_DEFINED.iter().any(|&(early, _)| early == counter.unique_name) {
+            let column = Column::new(&counter.unique_name, name, unit, description);
+            columns.push(column.counter(format, Some(counter)));
+        }
+    }
 
     if matches!(format, Format::KeyThreads | Format::ClusterThreads) {
         columns.push(threads("number_of_threads"));
@@ -87,11 +97,6 @@ fn last_columns(format: Format, counters: &[Counter]) -> Vec<Column> {
 fn threads(name: &str) -> Column {
     Column::new(name, "number of threads", "threads", "Threads that visited the call path")
         .unsigned(|path| Some((path.visits > 0).into()))
-}
-
-pub(crate) fn tuple(values: &Statistics) -> Tuple {
-    let Statistics { count, min, max, sum, sum_of_squares } = *values;
-    Tuple { count, minimum: min as f64, maximum: max as f64, sum: sum as f64, sum_of_squares }
 }
 
 impl Column {
@@ -107,7 +112,7 @@ impl Column {
             description: description.into(),
             attributes: Vec::new(),
         };
-        Self { metric, value: Box::new(|_| None) }
+        Self { metric, value: Box::new(|_| None), is_counter: false }
     }
 
     fn inclusive(mut self) -> Self {
@@ -116,7 +121,7 @@ impl Column {
     }
 
     fn with(self, value_type: ValueType, value: Reading) -> Self {
-        Self { metric: Metric { value_type, ..self.metric }, value }
+        Self { metric: Metric { value_type, ..self.metric }, value, ..self }
     }
 
     fn unsigned(self, value: impl Fn(&Measures) -> Option<u64> + 'static) -> Self {
@@ -137,12 +142,20 @@ impl Column {
         self.tuple(move |path| value(path).map(Tuple::of))
     }
 
-    fn counter(self, format: Format, id: Option<CounterId>) -> Self {
+    fn counter(mut self, format: Format, counter: Option<&Counter>) -> Self {
+        self.is_counter = true;
+        let id = counter.map(|it| it.id);
+        let value_type =
+            counter.map_or(tactus_sdk::metric::ValueType::Unsigned, |it| it.value_type);
         let values = move |path: &Measures| path.counter(id?).copied();
+        let sum = move |path: &Measures| {
+            let values = values(path).filter(|it| it.tuple.sum != 0.)?;
+            plugin_metrics::total(values.total, value_type)
+        };
         match format {
-            Format::CubeTuple => self.tuple(move |path| Some(tuple(&values(path)?))),
-            Format::ThreadTuple => self.across_threads(move |path| Some(values(path)?.sum as f64)),
-            _ => self.unsigned(move |path| Some(values(path)?.sum).filter(|&sum| sum > 0)),
+            Format::CubeTuple => self.tuple(move |path| Some(values(path)?.tuple)),
+            Format::ThreadTuple => self.across_threads(move |path| Some(values(path)?.tuple.sum)),
+            _ => self.with(plugin_metrics::stored_type(value_type), Box::new(sum)),
         }
     }
 }

@@ -25,7 +25,7 @@ pub(crate) fn series(
     let source = Source { index, layout };
     let mut metric = source.definition(recorded);
     let lacking = source.lacking();
-    let series = |metric, cells| Series { metric, cells, lacking: lacking.clone() };
+    let series = |metric, cells| Series { metric, cells, lacking: Some(lacking.clone()) };
     match recorded.summary {
         Summary::Total if format == Format::ThreadTuple => {
             (metric.kind, metric.value_type) = (MetricKind::Exclusive, ValueType::TauAtomic);
@@ -57,6 +57,20 @@ pub(crate) fn unit(metric: &metric::Metric) -> String {
     }
 }
 
+/// For a metric that a plugin or the program has named.
+pub(crate) fn unique_name(name: &str) -> String {
+    let plain = cube::plain_name(name);
+    if cube::is_standard_metric(&plain) { plain + "_2" } else { plain }
+}
+
+pub(crate) fn stored_type(value_type: metric::ValueType) -> ValueType {
+    match value_type {
+        metric::ValueType::Signed => ValueType::Signed(8),
+        metric::ValueType::Unsigned => ValueType::Unsigned(8),
+        metric::ValueType::Double => ValueType::Double,
+    }
+}
+
 struct Source<'a> {
     index: usize,
     layout: &'a Layout,
@@ -80,17 +94,12 @@ impl Source<'_> {
         ];
         attributes.extend(flags.iter().filter(|it| it.1).map(|it| attribute(it.0, "true")));
 
-        let plain = cube::plain_name(&recorded.metric.name);
         Metric {
             parent: None,
-            unique_name: if cube::is_standard_metric(&plain) { plain + "_2" } else { plain },
+            unique_name: unique_name(&recorded.metric.name),
             display_name: recorded.metric.name.clone(),
             kind: MetricKind::Inclusive,
-            value_type: match recorded.value_type {
-                metric::ValueType::Signed => ValueType::Signed(8),
-                metric::ValueType::Unsigned => ValueType::Unsigned(8),
-                metric::ValueType::Double => ValueType::Double,
-            },
+            value_type: stored_type(recorded.value_type),
             unit: unit(&recorded.metric),
             description: recorded.metric.description.clone(),
             attributes,
@@ -145,7 +154,7 @@ fn cells(
     sums.iter().filter_map(cell).collect()
 }
 
-fn total(amount: Amount, value_type: metric::ValueType) -> Option<Value> {
+pub(crate) fn total(amount: Amount, value_type: metric::ValueType) -> Option<Value> {
     Some(match (amount, value_type) {
         (Amount::Integer(total), metric::ValueType::Signed) => {
             Value::Signed(total.clamp(i64::MIN.into(), i64::MAX.into()) as i64)

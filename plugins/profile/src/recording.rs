@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
 use tactus_merge::{CallTree, PathId};
 use tactus_sdk::{
-    CallPath, Counter, CounterId, Host, LocationId, LocationSnapshot, Process, RecordedMetric,
-    Snapshot, Statistics,
+    CallPath, CounterId, Definitions, Host, LocationId, LocationSnapshot, Process, RecordedMetric,
+    Snapshot,
 };
 
 use crate::amount::{Amount, Amounts};
-use crate::regions;
+use crate::counters::{self, Counted, Counter};
+use crate::places::{Place, Placer};
 
 pub(crate) struct Recording {
     pub tree: CallTree,
@@ -19,9 +19,11 @@ pub(crate) struct Recording {
     pub counters: Vec<Counter>,
     /// The plugins' metrics.
     pub metrics: Vec<RecordedMetric>,
+    pub definitions: Definitions,
 }
 
 pub(crate) struct Thread {
+    pub id: LocationId,
     pub name: String,
     /// With a path, all its callers are there.
     pub paths: BTreeMap<PathId, Measures>,
@@ -47,7 +49,7 @@ pub(crate) struct Measures {
     pub own_time: f64,
     /// The shortest and the longest visit, if there was any.
     pub extremes: Option<(f64, f64)>,
-    pub counters: Vec<(CounterId, Statistics)>,
+    pub counters: Vec<(CounterId, Counted)>,
     /// For each metric that the thread has.
     pub amounts: Vec<Amounts>,
 }
@@ -62,39 +64,23 @@ impl Recording {
             master_first.then_with(|| alphanumeric_sort::compare_str(&a.name, &b.name))
         });
 
-        let unknown = regions::unknown();
-        let region = |id| host.region(id).unwrap_or(&unknown);
-        let program = regions::describe_program(region(process.program), &process.arguments);
-        let mut tree = CallTree::new(program);
-        let mut known_regions = FxHashMap::default();
-
+        let definitions = host.definitions();
+        let counters = counters::all(host.counters(), &definitions.user);
+        let mut placer = Placer::new(host, process, &definitions.user);
         let mut threads = Vec::new();
         for snapshot in locations {
             let mut thread = Thread {
+                id: snapshot.location.id,
                 name: snapshot.location.name.clone(),
                 paths: BTreeMap::new(),
                 metrics: vec![None; metrics.len()],
             };
-            let mut ids: Vec<PathId> = Vec::with_capacity(snapshot.paths.len());
-            for part in &snapshot.paths {
-                let caller = part.parent.map(|parent| ids[parent as usize]);
-                let id = caller.map_or(PathId::ROOT, |caller| {
-                    let add = || tree.add_region(regions::describe(region(part.region)));
-                    let callee = *known_regions.entry(part.region).or_insert_with(add);
-                    tree.add_path(caller, callee)
-                });
-                ids.push(id);
-                thread.paths.entry(id).or_default().add(part);
-                if let Some(caller) = caller {
-                    thread.paths.entry(caller).or_default().own_time -= part.time;
-                }
-            }
-            // Rounding, or a visit that ended during the snapshot, can leave a little less than 0.
-            thread.paths.values_mut().for_each(|path| path.own_time = path.own_time.max(0.));
-            thread.add_metrics(&snapshot, &ids, &metrics);
+            let places = placer.place(&snapshot.paths);
+            thread.add_paths(&snapshot.paths, &places, &counters);
+            thread.add_metrics(&snapshot, &places, &metrics);
             threads.push(thread);
         }
-        Self { tree, threads, counters: host.counters(), metrics }
+        Self { tree: placer.tree, threads, counters, metrics, definitions }
     }
 }
 
@@ -106,49 +92,74 @@ impl Thread {
         })
     }
 
-    /// `ids` has the path that each of the snapshot's is a part of.
-    fn add_metrics(&mut self, from: &LocationSnapshot, ids: &[PathId], all: &[RecordedMetric]) {
+    fn add_paths(&mut self, parts: &[CallPath], places: &[Option<Place>], counters: &[Counter]) {
+        for (part, place) in parts.iter().zip(places) {
+            let Some(place) = place else { continue };
+            self.paths.entry(place.path).or_default().add(part, place.visits, counters);
+            if let Some(holder) = place.held_by {
+                let holder = self.paths.entry(holder).or_default();
+                holder.own_time -= part.time;
+                holder.time -= if place.is_beside { part.time } else { 0. };
+            }
+        }
+        // Rounding, or a visit that ended during the snapshot, can leave a little less than 0.
+        for path in self.paths.values_mut() {
+            (path.time, path.own_time) = (path.time.max(0.), path.own_time.max(0.));
+        }
+    }
+
+    fn add_metrics(
+        &mut self,
+        from: &LocationSnapshot,
+        places: &[Option<Place>],
+        all: &[RecordedMetric],
+    ) {
         for (column, values) in from.metrics.iter().enumerate() {
             let metric = &all[values.metric as usize];
             self.metrics[values.metric as usize] =
                 Some(Reading { column, is_scaled: values.is_scaled });
             self.paths.values_mut().for_each(|path| path.amounts.push(Amounts::zero(metric)));
-            for ((part, &id), &bits) in from.paths.iter().zip(ids).zip(&values.values) {
+            for ((part, place), &bits) in from.paths.iter().zip(places).zip(&values.values) {
+                let Some(place) = place else { continue };
                 let amount = Amount::new(metric, bits, part.time);
-                let Amounts { all, own } = &mut self.paths.entry(id).or_default().amounts[column];
+                let Amounts { all, own } = self.amounts_mut(place.path, column);
                 (*all, *own) = (all.plus(amount), own.plus(amount));
-                if let Some(caller) = part.parent.map(|parent| ids[parent as usize]) {
-                    let own = &mut self.paths.entry(caller).or_default().amounts[column].own;
+                if let Some(holder) = place.held_by {
+                    let Amounts { all, own } = self.amounts_mut(holder, column);
                     *own = own.minus(amount);
+                    if place.is_beside {
+                        *all = all.minus(amount);
+                    }
                 }
             }
         }
     }
+
+    fn amounts_mut(&mut self, path: PathId, column: usize) -> &mut Amounts {
+        &mut self.paths.entry(path).or_default().amounts[column]
+    }
 }
 
 impl Measures {
-    fn add(&mut self, part: &CallPath) {
-        self.visits += part.visits;
+    fn add(&mut self, part: &CallPath, visits: u64, counters: &[Counter]) {
+        self.visits += visits;
         self.time += part.time;
         self.own_time += part.time;
-        if part.visits > 0 {
+        if visits > 0 {
             let (min, max) = self.extremes.unwrap_or((part.min_time, part.max_time));
             self.extremes = Some((min.min(part.min_time), max.max(part.max_time)));
         }
-        for &(id, more) in part.counters.iter().filter(|(_, values)| values.count > 0) {
-            let Some((_, all)) = self.counters.iter_mut().find(|(known, _)| *known == id) else {
-                self.counters.push((id, more));
-                continue;
-            };
-            all.count += more.count;
-            all.min = all.min.min(more.min);
-            all.max = all.max.max(more.max);
-            all.sum = all.sum.saturating_add(more.sum);
-            all.sum_of_squares += more.sum_of_squares;
+        for (id, more) in part.counters.iter().filter(|(_, values)| values.count > 0) {
+            let Some(counter) = counters.get(id.0 as usize) else { continue };
+            let more = Counted::new(more, counter.value_type);
+            match self.counters.iter_mut().find(|(known, _)| known == id) {
+                Some((_, all)) => all.add(&more),
+                None => self.counters.push((*id, more)),
+            }
         }
     }
 
-    pub fn counter(&self, id: CounterId) -> Option<&Statistics> {
+    pub fn counter(&self, id: CounterId) -> Option<&Counted> {
         self.counters.iter().find(|(known, _)| *known == id).map(|(_, values)| values)
     }
 }

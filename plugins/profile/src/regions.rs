@@ -30,6 +30,11 @@ pub(crate) fn unknown() -> Region {
     Region::named("UNKNOWN", Paradigm::Measurement, RegionKind::Unknown)
 }
 
+/// Whether it holds the insides of tasks. Their time is also where they ran, so the root lacks it.
+pub(crate) fn is_task_root(region: &cube::Region) -> bool {
+    region.name == "TASKS" && region.role == role(RegionKind::Artificial)
+}
+
 pub(crate) fn is_parallel(region: &cube::Region) -> bool {
     region.role == role(RegionKind::Parallel)
 }

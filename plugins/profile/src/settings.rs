@@ -91,6 +91,11 @@ impl Format {
         Self::NAMES.iter().find(|entry| entry.1 == name).map_or(Self::Cube4, |entry| entry.0)
     }
 
+    /// Whether each thread is a location. In the other formats the master is in the first.
+    pub fn keeps_threads_apart(self) -> bool {
+        matches!(self, Self::Cube4 | Self::CubeTuple)
+    }
+
     pub fn name(self) -> &'static str {
         Self::NAMES.iter().find(|entry| entry.0 == self).map_or("", |entry| entry.1)
     }

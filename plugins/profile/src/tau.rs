@@ -3,20 +3,22 @@
 use std::{fs, io, iter};
 
 use rustc_hash::FxHashMap;
-use tactus_formats::cube::Tuple;
+use tactus_formats::cube::{ParameterValue, Tuple};
 use tactus_formats::publish;
 use tactus_formats::tau::{self, Event};
 use tactus_merge::{CallTree, PathId};
-use tactus_sdk::{Counter, CounterId, Failure, Host, RecordedMetric, Summary};
+use tactus_sdk::{Failure, Host, RecordedMetric, Summary};
 
+use crate::counters::Counter;
+use crate::plugin_metrics;
 use crate::recording::{Reading, Recording, Thread};
-use crate::{metrics, plugin_metrics};
 
 /// A plugin's metric that a thread has.
 type Held<'a> = (&'a RecordedMetric, Reading);
 
 pub(crate) fn write(host: &dyn Host) -> Result<(), Failure> {
-    let Recording { tree, threads, counters, metrics } = Recording::take(host, &host.process());
+    let Recording { tree, threads, counters, metrics, .. } = Recording::take(host, &host.process());
+    let names: Vec<String> = tree.paths().map(|path| event_name(&tree, path)).collect();
     let directory = host.experiment_directory().ok_or("there is no directory for the profile")?;
     let directory = directory.join("tau");
     let rank = host.ipc().rank();
@@ -26,7 +28,7 @@ pub(crate) fn write(host: &dyn Host) -> Result<(), Failure> {
         let (means, totals): (Vec<_>, Vec<_>) = (metrics.iter().zip(&thread.metrics))
             .filter_map(|(metric, reading)| Some((metric, (*reading)?)))
             .partition(|(metric, _)| metric.summary == Summary::Mean);
-        let events = events(&tree, thread, &totals);
+        let events = events(&tree, &names, thread, &totals);
         let mut user_events = user_events(&counters, thread);
         user_events.extend(means.iter().flat_map(|mean| context_events(mean, thread, &events)));
         let metrics = totals.iter().map(|it| (name(it), plugin_metrics::unit(&it.0.metric)));
@@ -37,8 +39,23 @@ pub(crate) fn write(host: &dyn Host) -> Result<(), Failure> {
     written.map_err(|error| crate::unwritten(&path, error))
 }
 
+/// With the parameters, as TAU spells them.
+fn event_name(tree: &CallTree, path: PathId) -> String {
+    let mut name = tree.callee(path).name.clone();
+    for (key, ParameterValue::Numeric(value) | ParameterValue::Text(value)) in tree.parameters(path)
+    {
+        name += &format!(" [ <{key}> = <{value}> ]");
+    }
+    name
+}
+
 /// The thread's call paths, and then the totals of each region below the root.
-fn events<'a>(tree: &'a CallTree, thread: &Thread, totals: &[Held]) -> Vec<Event<'a>> {
+fn events<'a>(
+    tree: &CallTree,
+    names: &'a [String],
+    thread: &Thread,
+    totals: &[Held],
+) -> Vec<Event<'a>> {
     let mut events: Vec<Event> = Vec::new();
     let mut event_of_path = FxHashMap::<PathId, usize>::default();
     for (&path, measures) in &thread.paths {
@@ -53,7 +70,7 @@ fn events<'a>(tree: &'a CallTree, thread: &Thread, totals: &[Held]) -> Vec<Event
         };
         events.push(Event {
             parent,
-            name: &tree.callee(path).name,
+            name: &names[path.index()],
             calls: measures.visits,
             child_calls: 0,
             exclusive: measures.own_time,
@@ -111,11 +128,11 @@ fn context_events(mean: &Held, thread: &Thread, events: &[Event]) -> Vec<(String
 
 /// The counters that the thread has values of, over all its call paths.
 fn user_events(counters: &[Counter], thread: &Thread) -> Vec<(String, Tuple)> {
-    let total = |(id, counter): (u32, &Counter)| {
+    let total = |counter: &Counter| {
         let mut total = Tuple::EMPTY;
-        let on_paths = thread.paths.values().filter_map(|path| path.counter(CounterId(id)));
-        on_paths.for_each(|values| total.add(&metrics::tuple(values)));
-        (total.count > 0).then(|| (counter.name.clone(), total))
+        let on_paths = thread.paths.values().filter_map(|path| path.counter(counter.id));
+        on_paths.for_each(|values| total.add(&values.tuple));
+        (total.count > 0).then(|| (counter.definition.name.clone(), total))
     };
-    (0..).zip(counters).filter_map(total).collect()
+    counters.iter().filter_map(total).collect()
 }

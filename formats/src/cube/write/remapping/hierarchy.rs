@@ -55,7 +55,8 @@ const FILES: &str = "MPI_File_(open|close|delete|sync|preallocate|seek.*|get_.*|
 const WINDOWS: &str = "MPI_Win_(create|allocate|attach|detach|free|delete|get|set|shared).*";
 
 /// Time metrics whose names begin so are hidden in a profile without regions of the paradigm.
-pub(super) const FAMILIES: [(&str, &str); 2] = [("mpi", "mpi"), ("omp", "openmp")];
+pub(super) const FAMILIES: [(&str, &str); 3] =
+    [("mpi", "mpi"), ("omp", "openmp"), ("pthread", "pthread")];
 
 #[rustfmt::skip]
 pub(super) const HIERARCHY: &[Entry] = &[
@@ -93,6 +94,11 @@ pub(super) const HIERARCHY: &[Entry] = &[
     entry(4, "omp_ordered", "Ordered sections", Time(Role("openmp", "ordered"))),
     entry(4, "omp_taskwait", "Waiting for tasks", Time(Role("openmp", "taskwait"))),
     entry(3, "omp_flush", "Flushes", Time(Role("openmp", "flush"))),
+    entry(2, "pthread_time", "POSIX threads", Time(Nothing)),
+    entry(3, "pthread_synchronization", "Synchronization", Time(Nothing)),
+    entry(4, "pthread_lock_api", "Mutexes", Time(Name("pthread", "pthread_mutex_.*"))),
+    entry(4, "pthread_conditional", "Conditions", Time(Name("pthread", "pthread_cond_.*"))),
+    entry(3, "pthread_management", "Management", Time(Role("pthread", ".*"))),
     entry(1, "overhead", "Overhead", Time(Name("measurement", "TRACE BUFFER FLUSH"))),
     entry(1, "omp_idle_threads", "Idle threads", Stored),
     entry(2, "omp_limited_parallelism", "Limited parallelism", Stored),
