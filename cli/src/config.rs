@@ -1,20 +1,22 @@
-//! `scorep-config`: tells plugins' build files where the headers are.
+//! `scorep-config`: flags for plugins, and for programs that are built without the driver.
 
 use std::ffi::OsString;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command};
 
-/// Prints the flags for building a plugin.
+use crate::driver;
+
+/// Prints the flags for building a plugin, or a program by hand.
 #[derive(clap::Parser)]
 #[command(name = "scorep-config", args_override_self = true, disable_version_flag = true)]
 #[command(after_help = "Score-P's switches for adapters and paradigms are accepted. \
-    To measure a program, put scorep before its compiler instead of using these flags.")]
+    The easier way to measure a program is to put scorep before its compiler.")]
 pub struct Arguments {
     #[command(flatten)]
     query: Query,
@@ -29,20 +31,26 @@ pub struct Arguments {
     #[arg(long, hide = true, overrides_with = "nocompiler")]
     compiler: bool,
 
-    #[arg(long, hide = true)]
+    /// Leave out the flags for function hooks
+    #[arg(long)]
     nocompiler: bool,
 }
 
 /// The name of the one flag that says what to print.
 struct Query(String);
 
-const ANSWERED: [(&str, &str); 9] = [
+const ANSWERED: [(&str, &str); 14] = [
     ("cppflags", "Where the headers are"),
-    ("cflags", "The same, for C; no function hooks are added"),
-    ("cxxflags", "The same, for C++"),
-    ("fflags", "The same, for Fortran"),
+    ("cflags", "That, and the function hooks of $CC, or gcc"),
+    ("cxxflags", "The same, for $CXX or g++"),
+    ("fflags", "The same, for $FC or gfortran"),
     ("ldflags", "Where the library of --libs is"),
-    ("libs", "An empty library: a plugin needs to link nothing"),
+    ("libs", "The library for programs; it adds nothing to a plugin"),
+    ("event-libs", "The same"),
+    ("mgmt-libs", "The same"),
+    ("constructor", "An object to link, which starts the measurement"),
+    ("preload-libs", "The runtime, for LD_PRELOAD"),
+    ("adapter-init", "C source that Score-P needs in every program, and Tactus does not"),
     ("prefix", "The installation's folder"),
     ("version", "The version of Score-P that Tactus is compatible with"),
     ("revision", "The version of Tactus"),
@@ -52,10 +60,12 @@ const ANSWERED: [(&str, &str); 9] = [
 const TOOLS: &str = "cc cxx fc mpicc mpicxx mpifc shmemcc shmemcxx shmemfc \
     libtool mpilibtool shmemlibtool";
 
-const UNANSWERED: &str = "event-libs mgmt-libs preload-libs adapter-init constructor \
-    remap-specfile ldaudit libwrap-support";
+const UNANSWERED: &str = "remap-specfile ldaudit libwrap-support";
 
-/// Switches that change nothing for a plugin. Each may have a value after `=`.
+/// Build files append code that uses `size_t`.
+const ADAPTER_INIT: &str = "/* Tactus needs no list of adapters. */\n#include <stddef.h>\n";
+
+/// Switches that change nothing. Each may have a value after `=`.
 const NEEDLESS: &str = "mpp thread mutex io static dynamic nvcc compiler-arg libwrap \
     memory nomemory cuda nocuda hip nohip opencl noopencl openacc noopenacc kokkos nokokkos \
     pomp nopomp openmp noopenmp preprocess nopreprocess";
@@ -105,19 +115,21 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             eprintln!("tactus: say what to print, such as --cppflags; --help lists the choices");
             OsString::new()
         }
-        "cppflags" => preprocessor_flags(arguments.user)?,
-        "cflags" | "cxxflags" | "fflags" => {
-            if !arguments.nocompiler {
-                eprintln!(
-                    "tactus: --{query} adds no function hooks, which depend on the compiler; \
-                     put scorep before the compiler for those, or use --cppflags for a plugin"
-                );
-            }
-            preprocessor_flags(arguments.user)?
+        "cppflags" => line(driver::for_preprocessing(arguments.user)?)?,
+        "cflags" => compiler_flags(&arguments, "CC", "gcc", "c")?,
+        "cxxflags" => compiler_flags(&arguments, "CXX", "g++", "cpp")?,
+        "fflags" => compiler_flags(&arguments, "FC", "gfortran", "f90")?,
+        "ldflags" => {
+            let lib = installed("lib")?;
+            let flag = |flag: &str| OsString::from_iter([flag.as_ref(), lib.as_os_str()]);
+            line(vec![flag("-L"), flag("-Wl,-rpath,")])?
         }
-        "ldflags" => path_flag("-L", &installed("lib")?)?,
-        // Not libtactus.so, which would start a measurement in whatever loads the plugin.
-        "libs" => "-ltactus_plugin".into(),
+        // Not libtactus.so, which would start a measurement in whatever loads a plugin. This one
+        // adds that only to code that calls a hook or the user API.
+        "libs" | "event-libs" | "mgmt-libs" => "-ltactus_link".into(),
+        "constructor" => line(vec![installed("lib/tactus/hooks.o")?.into()])?,
+        "preload-libs" => line(vec![installed("lib/libtactus.so")?.into()])?,
+        "adapter-init" => ADAPTER_INIT.into(),
         "prefix" => prefix()?.into(),
         "version" => "9.0".into(),
         "revision" => concat!("Tactus ", env!("CARGO_PKG_VERSION")).into(),
@@ -125,7 +137,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             bail!("--{tool}: Tactus is not tied to a compiler or an MPI; use the program's own")
         }
         _ => {
-            bail!("--{query}: not supported yet; put scorep before the compiler to link a program")
+            bail!("--{query}: not supported yet")
         }
     };
     // CMake would take a final newline for a part of the last path.
@@ -135,26 +147,34 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn preprocessor_flags(user: bool) -> Result<OsString> {
-    let include = installed("include")?;
-    // Old CMake files spoil the last folder with what follows it, so the one they need is first.
-    let mut flags = path_flag("-I", &include)?;
-    flags.push(path_flag(" -I", &include.join("scorep"))?);
-    if user {
-        flags.push(" -DSCOREP_USER_ENABLE");
+/// Hooks depend on the compiler, which is the one that `make` would take from `variable`.
+fn compiler_flags(
+    arguments: &Arguments,
+    variable: &str,
+    default: &str,
+    extension: &str,
+) -> Result<OsString> {
+    let mut flags = Vec::new();
+    if !arguments.nocompiler {
+        let named = std::env::var(variable).ok().filter(|command| !command.trim().is_empty());
+        let words = named.as_deref().unwrap_or(default).split_whitespace();
+        flags = driver::hook_flags(&words.map(OsString::from).collect::<Vec<_>>(), extension)?;
     }
-    Ok(flags)
+    flags.extend(driver::for_preprocessing(arguments.user)?);
+    line(flags)
 }
 
-fn path_flag(flag: &str, path: &Path) -> Result<OsString> {
-    ensure!(
-        !path.as_os_str().as_bytes().iter().any(u8::is_ascii_whitespace),
-        "build files would split {path:?} at its blank; install Tactus in a folder without one"
-    );
-    Ok([flag.as_ref(), path.as_os_str()].into_iter().collect())
+fn line(words: Vec<OsString>) -> Result<OsString> {
+    let has_blank = |word: &&OsString| word.as_bytes().iter().any(u8::is_ascii_whitespace);
+    if let Some(word) = words.iter().find(has_blank) {
+        bail!(
+            "build files would split {word:?} at its blank; install Tactus in a folder without one"
+        );
+    }
+    Ok(words.join(" ".as_ref()))
 }
 
-/// The folder above the `bin` that holds this command, with links resolved.
+/// The folder above the `bin` that holds this command.
 /// Links are resolved, so one in another `bin` works too.
 pub fn prefix() -> Result<PathBuf> {
     let command = std::env::current_exe().context("cannot find the tactus command's own file")?;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::Write;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
@@ -94,13 +95,18 @@ fn write_probe(extension: &str) -> Result<NamedTempFile> {
         text += &format!("#elif {condition}\n      {}\n", compiler.mark());
     }
     text += "#endif\n";
-    // Compilers carry on in the same places when TMPDIR is of no use.
-    let written = [std::env::temp_dir(), "/tmp".into(), ".".into()].iter().find_map(|folder| {
+    in_temporary_folder(|folder| {
         let mut file =
-            tempfile::Builder::new().prefix("tactus").suffix(extension).tempfile_in(folder).ok()?;
-        file.write_all(text.as_bytes()).ok().map(|()| file)
-    });
-    written.context("cannot write a temporary file; set TMPDIR to a folder that has room")
+            tempfile::Builder::new().prefix("tactus").suffix(extension).tempfile_in(folder)?;
+        file.write_all(text.as_bytes()).map(|()| file)
+    })
+}
+
+/// Compilers carry on in the same places when TMPDIR is of no use.
+pub fn in_temporary_folder<T>(create: impl Fn(&Path) -> std::io::Result<T>) -> Result<T> {
+    let folders = [std::env::temp_dir(), "/tmp".into(), ".".into()];
+    let created = folders.iter().find_map(|folder| create(folder).ok());
+    created.context("cannot write a temporary file; set TMPDIR to a folder that has room")
 }
 
 impl fmt::Display for Compiler {

@@ -1,6 +1,7 @@
 //! The flags that make each compiler put in function hooks and line information.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
@@ -37,6 +38,16 @@ const GCC_FUNCTIONS: &[&str] = &[
     NO_TAIL_CALLS,
 ];
 
+/// Where the user API's headers are, and whether its macros act.
+pub fn for_preprocessing(user: bool) -> Result<Vec<OsString>> {
+    let include = crate::config::installed("include")?;
+    let folder = |path: &Path| OsString::from_iter(["-I".as_ref(), path.as_os_str()]);
+    // Old CMake files spoil the last folder with what follows it, so the one they need is first.
+    let mut flags = vec![folder(&include), folder(&include.join("scorep"))];
+    flags.extend(user.then(|| "-DSCOREP_USER_ENABLE".into()));
+    Ok(flags)
+}
+
 /// The flags go after the user's, so that they win.
 pub fn for_compiling(
     compiler: Compiler,
@@ -72,7 +83,7 @@ pub fn for_compiling(
     Ok(flags.into_iter().map(OsString::from).collect())
 }
 
-fn best_hooks(compiler: Compiler, invocation: &Invocation) -> Hooks {
+pub fn best_hooks(compiler: Compiler, invocation: &Invocation) -> Hooks {
     use Compiler::*;
     match compiler {
         // A second kind of hook would count every visit twice.

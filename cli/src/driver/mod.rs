@@ -1,6 +1,7 @@
 //! The compiler driver: runs the user's compiler with hooks and the runtime added.
 
 mod compiler;
+mod filtering;
 mod flags;
 mod inputs;
 mod installation;
@@ -19,65 +20,103 @@ use std::process::{Command, ExitCode};
 use anyhow::Result;
 
 use compiler::Compiler;
+pub use flags::for_preprocessing;
 use installation::Installation;
 use invocation::{Invocation, Output};
 pub use options::Arguments;
+
+/// What is the same for every command that one call of the driver runs.
+#[derive(Clone, Copy)]
+struct Driver<'a> {
+    arguments: &'a Arguments,
+    compiler: Compiler,
+}
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     if arguments.version {
         println!("Score-P 9.0 compatible (Tactus {})", env!("CARGO_PKG_VERSION"));
         return Ok(ExitCode::SUCCESS);
     }
-    let command = match instrumented(&arguments)? {
-        Some(command) => command,
-        None => arguments.command,
+    let invocation = Invocation::parse(&arguments.command);
+    let command = match invocation.output {
+        Output::NoCode => arguments.command.clone(),
+        Output::Text => invocation.with(Vec::new(), for_preprocessing(arguments.user)?),
+        Output::Unlinked | Output::Linked { .. } => match Driver::new(&arguments, &invocation)? {
+            None if invocation.compiles() => invocation.with(Vec::new(), for_preprocessing(false)?),
+            None => arguments.command.clone(),
+            Some(driver) => match filtering::build(driver, &invocation)? {
+                Some(status) => return Ok(status),
+                None => driver.instrumented(&invocation)?,
+            },
+        },
     };
     if arguments.dry_run {
         std::io::stdout().write_all(&for_the_shell(&command)?)?;
         return Ok(ExitCode::SUCCESS);
     }
-    if arguments.verbose > 0 {
-        // Standard output may be the compiler's result.
-        std::io::stderr().write_all(&for_the_shell(&command)?)?;
-    }
     // The compiler takes our place, and so keeps our streams, signals and exit status.
-    let error = Command::new(&command[0]).args(&command[1..]).exec();
+    let error = announced(&arguments, &command)?.exec();
     eprintln!("tactus: cannot run {:?}: {error}; check the compiler's name and PATH", command[0]);
     Ok(ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 }))
 }
 
-/// The command to run instead of the user's; `None` if that needs no change.
-fn instrumented(arguments: &Arguments) -> Result<Option<Vec<OsString>>> {
-    let invocation = Invocation::parse(&arguments.command);
-    if invocation.output == Output::NoCode {
-        return Ok(None);
-    }
-    let Some(compiler) = Compiler::identify(&invocation)? else { return Ok(None) };
-    if arguments.verbose > 1 {
-        eprintln!("tactus: {:?} is {compiler}", invocation.compiler_name());
-    }
-    if compiler == Compiler::OtherTarget {
-        eprintln!("tactus: only x86-64 programs can be measured; building this one unchanged");
-        return Ok(None);
-    }
-    if let Some(missing) = arguments.switches.missing() {
-        eprintln!("tactus: {missing}: not supported yet; building without");
-    }
-    let mut before = Vec::new();
-    let mut after = flags::for_compiling(compiler, &invocation, arguments.hooks())?;
-    if let Output::Linked { statically } = invocation.output {
-        let installation = Installation::of_this_command()?;
-        if statically {
-            eprintln!(
-                "tactus: a statically linked program will not be measured; \
-                 link it without -static or -static-pie"
-            );
+/// The flags that give hooks and lines to the code of a compiler, for a source with this extension.
+pub fn hook_flags(compiler: &[OsString], extension: &str) -> Result<Vec<OsString>> {
+    let command = [compiler, &["-c".into(), format!("source.{extension}").into()]].concat();
+    let invocation = Invocation::parse(&command);
+    let found = Compiler::identify(&invocation)?.unwrap_or(Compiler::Unknown);
+    flags::for_compiling(found, &invocation, None)
+}
+
+impl<'a> Driver<'a> {
+    /// `None` if the command cannot be started, or makes code that cannot be measured.
+    fn new(arguments: &'a Arguments, invocation: &Invocation) -> Result<Option<Self>> {
+        let Some(compiler) = Compiler::identify(invocation)? else { return Ok(None) };
+        if arguments.verbose > 1 {
+            eprintln!("tactus: {:?} is {compiler}", invocation.compiler_name());
         }
-        let link = linking::arguments(compiler, &installation, statically)?;
-        before = link.before;
-        after.extend(link.after);
+        if compiler == Compiler::OtherTarget {
+            eprintln!("tactus: only x86-64 programs can be measured; building this one unchanged");
+            return Ok(None);
+        }
+        if let Some(missing) = arguments.switches.missing() {
+            eprintln!("tactus: {missing}: not supported yet; building without");
+        }
+        Ok(Some(Self { arguments, compiler }))
     }
-    Ok(Some(invocation.with(before, after)))
+
+    /// The command to run instead of the user's.
+    fn instrumented(self, invocation: &Invocation) -> Result<Vec<OsString>> {
+        let mut before = Vec::new();
+        let mut after = flags::for_compiling(self.compiler, invocation, self.arguments.hooks())?;
+        if invocation.compiles() {
+            after.extend(for_preprocessing(self.arguments.user)?);
+        }
+        if let Output::Linked { statically } = invocation.output {
+            let installation = Installation::of_this_command()?;
+            if statically {
+                eprintln!(
+                    "tactus: a statically linked program will not be measured; \
+                     link it without -static or -static-pie"
+                );
+            }
+            let link = linking::arguments(self.compiler, &installation, statically)?;
+            before = link.before;
+            after.extend(link.after);
+        }
+        Ok(invocation.with(before, after))
+    }
+}
+
+/// The command, ready to run. It is printed if the user asked for that.
+fn announced(arguments: &Arguments, words: &[OsString]) -> Result<Command> {
+    if arguments.verbose > 0 {
+        // Standard output may be the compiler's result.
+        std::io::stderr().write_all(&for_the_shell(words)?)?;
+    }
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]);
+    Ok(command)
 }
 
 fn for_the_shell(command: &[OsString]) -> Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! The driver's own options, which come before the compiler's name.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches, Command};
 
@@ -20,9 +21,24 @@ pub struct Arguments {
     #[arg(long, overrides_with = "nocompiler")]
     compiler: bool,
 
-    /// Measure MPI and OpenMP only, not functions
+    /// Measure all but functions
     #[arg(long)]
     nocompiler: bool,
+
+    /// Leave the hooks out of the functions that this filter excludes; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub instrument_filter: Vec<PathBuf>,
+
+    /// Turn on the macros of SCOREP_User.h and SCOREP_User.inc
+    #[arg(long, overrides_with = "nouser")]
+    pub user: bool,
+
+    /// Leave them empty (the default)
+    #[arg(long)]
+    nouser: bool,
+
+    #[arg(long, hide = true, value_parser = THREADS)]
+    thread: Option<String>,
 
     /// Print the command that is run; at level 2 also which compiler was found
     #[arg(short, long, value_name = "LEVEL", num_args = 0..=1, require_equals = true)]
@@ -52,9 +68,12 @@ impl Arguments {
     }
 }
 
+/// The runtime sees which threads a program has, so the choice changes nothing.
+const THREADS: [&str; 7] =
+    ["none", "omp", "omp:opari2", "omp:ompt", "omp:pomp_tpd", "omp:ancestry", "pthread"];
+
 /// Score-P's switches for what the runtime finds out by itself, or has no use for.
-const NEEDLESS: [&str; 10] = [
-    "thread",
+const NEEDLESS: [&str; 9] = [
     "mutex",
     "opari",
     "keep-files",
@@ -67,8 +86,7 @@ const NEEDLESS: [&str; 10] = [
 ];
 
 /// Score-P's switches for features that we lack, unless they have one of these values.
-const MISSING: [(&str, &[&str]); 13] = [
-    ("user", &[]),
+const MISSING: [(&str, &[&str]); 11] = [
     ("memory", &[]),
     ("cuda", &[]),
     ("hip", &[]),
@@ -78,14 +96,12 @@ const MISSING: [(&str, &[&str]); 13] = [
     ("pomp", &[]),
     ("pdt", &[]),
     ("libwrap", &[]),
-    ("instrument-filter", &[]),
     ("io", &["none"]),
     ("mpp", &["none", "mpi"]),
 ];
 
 /// Pairs of a switch and the one that turns it off.
-const NEGATIONS: [(&str, &str); 11] = [
-    ("user", "nouser"),
+const NEGATIONS: [(&str, &str); 10] = [
     ("memory", "nomemory"),
     ("cuda", "nocuda"),
     ("hip", "nohip"),

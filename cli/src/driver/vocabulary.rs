@@ -11,11 +11,16 @@ pub fn takes_value(option: &str) -> bool {
     OPTIONS.split_whitespace().any(|known| known == option)
 }
 
+/// Whether the sources are read, but no code is made.
+pub fn only_reads_sources(option: &str) -> bool {
+    const OPTIONS: &str = "-E -EP -M -MM --preprocess --dependencies --user-dependencies \
+        -fsyntax-only -syntax-only --analyze";
+    OPTIONS.split_whitespace().any(|known| known == option)
+}
+
 pub fn is_query(option: &str) -> bool {
-    const QUERIES: &str = "-E -EP -M -MM --preprocess --dependencies --user-dependencies \
-        -fsyntax-only -syntax-only --analyze -### --version -help --target-help -dumpversion \
-        -dumpfullversion -dumpmachine -dumpspecs -show -compile-info -compile_info -link-info \
-        -link_info";
+    const QUERIES: &str = "-### --version -help --target-help -dumpversion -dumpfullversion \
+        -dumpmachine -dumpspecs -show -compile-info -compile_info -link-info -link_info";
     const STARTS: [&str; 6] = ["--help", "-print-", "--print-", "-showme", "--showme", "-show-"];
     QUERIES.split_whitespace().any(|query| query == option)
         || STARTS.iter().any(|start| option.starts_with(start))
@@ -57,4 +62,10 @@ pub fn sets_debug_level(option: &str) -> bool {
 
 pub fn offloads(option: &str) -> bool {
     ["-fopenmp-targets=", "--offload-arch=", "-fsycl"].iter().any(|start| option.starts_with(start))
+}
+
+/// `-o`, also with its value attached. Clang and Intel's compilers have other options that begin so.
+pub fn is_output(option: &str) -> bool {
+    const OTHERS: [&str; 4] = ["-objc", "-object-", "-openmp", "-opt-"];
+    option.starts_with("-o") && !OTHERS.iter().any(|start| option.starts_with(start))
 }
