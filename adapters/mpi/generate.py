@@ -99,12 +99,61 @@ SPECIAL = {
     "Cancel": "Cancel",
 }
 
-# The calls that make a communicator, each with the one whose members all call it, if there is one.
+# The calls that make a communicator, with its Lineage. A name in braces is that parameter's place.
 CONSTRUCTORS = {
-    "Comm_(create_group|create_from_group|join)|Intercomm_create.*": "",
-    "Comm_(create|i?dup.*|split.*|accept|connect|spawn.*)|Cart_sub": "comm",
-    "(Cart|Graph|Dist_graph)_create.*": "comm_old",
-    "Intercomm_merge": "intercomm",
+    "Comm_i?dup.*": "Duplicate({comm})",
+    "Comm_(create|split.*)|Cart_sub": "Division({comm})",
+    "(Cart|Graph|Dist_graph)_create.*": "Division({comm_old})",
+    "Intercomm_merge": "Division({intercomm})",
+    "Comm_create_group": "Subgroup {{ parent: {comm}, tag: {tag} }}",
+    "Comm_create_from_group|Intercomm_create_from_groups": "FromGroups {{ tag: {stringtag} }}",
+    "Intercomm_create": "Bridge {{ local: {local_comm}, leader: {local_leader}, peer: {peer_comm}, tag: {tag} }}",
+    "Comm_(accept|connect|spawn.*)": "Connection(Some({comm}))",
+    "Comm_join": "Connection(None)",
+}
+
+TRANSFERS = {
+    "Put|Rput": "Put",
+    "Get|Rget": "Get",
+    "Accumulate|Raccumulate": "Atomic(AtomicKind::Accumulate)",
+    "Get_accumulate|Rget_accumulate|Fetch_and_op": "Atomic(AtomicKind::FetchAndAccumulate)",
+    "Compare_and_swap": "Atomic(AtomicKind::CompareAndSwap)",
+}
+
+WINDOW_CALLS = {
+    "Win_create(_dynamic)?": "Create {{ communicator: {comm}, allocates: false }}",
+    "Win_allocate(_shared)?": "Create {{ communicator: {comm}, allocates: true }}",
+    "Win_free": "Free",
+    "Win_set_name": "Name",
+    **{name: f"Transfer(TransferKind::{kind})" for name, kind in TRANSFERS.items()},
+    **{
+        f"Win_{call.lower()}": f"Synchronise(Synchronisation::{call})"
+        for call in ("Fence", "Start", "Complete", "Post", "Wait", "Test")
+    },
+    **{
+        f"Win_{name}{suffix}": f"Synchronise(Synchronisation::{name.title().replace('_', '')}({target}))"
+        for name in ("lock", "unlock", "flush", "flush_local")
+        for suffix, target in (("", "Some({rank})"), ("_all", "None"))
+    },
+}
+
+FILE_ACCESSES = "File_i?(read|write).*"
+
+# The roles that need no more than the places of some parameters.
+ROLES = {
+    "Comm_free": "Destructor {{ disconnects: false }}",
+    "Comm_disconnect": "Destructor {{ disconnects: true }}",
+    "Comm_set_name": "NameCommunicator",
+    "Group_free": "FreeGroup",
+    "File_open": "File(FileCall::Open)",
+    "File_close": "File(FileCall::Close)",
+    "File_delete": "File(FileCall::Delete)",
+    "File_seek": "File(FileCall::Seek {{ is_shared: false }})",
+    "File_seek_shared": "File(FileCall::Seek {{ is_shared: true }})",
+    **{
+        name: f"Window({{win}}, WindowCall::{call})"
+        for name, call in WINDOW_CALLS.items()
+    },
 }
 
 # These get a handler of their own, compiled with their row as a constant.
@@ -167,6 +216,10 @@ class Function:
         found = self.find(*names)
         return found.position if found else None
 
+    def fill(self, template: str) -> str:
+        """Puts in the places of the parameters that it names."""
+        return template.format_map({it.name: it.position for it in self.parameters})
+
     def mode(self) -> str:
         """Whether the call blocks, or where it returns its request."""
         request = self.position("request")
@@ -175,15 +228,19 @@ class Function:
         return f"{'Persistent' if '_init' in self.name else 'Immediate'}({request})"
 
     def payload(self, side: str) -> str:
-        """The buffer, count and type of the side "send" or "recv"."""
-        address = self.need(f"{side}buf", "buf", "buffer")
+        """The buffer, count and type of the side "send", "recv", "origin_" or "result_"."""
+        address = self.need(f"{side}buf", f"{side}addr", "buf", "buffer")
+        datatype = self.need(
+            f"{side}type", f"{side}types", f"{side}datatype", "datatype"
+        )
+        types = f"{'Types' if datatype.is_array else 'Type'}({datatype.position})"
+        if self.name in ("Compare_and_swap", "Fetch_and_op"):
+            return f"Payload::new({address.position}, Single, {types})"
         count = self.need(
             f"{side}count", f"{side}counts", "count", "recvcount", "recvcounts"
         )
-        datatype = self.need(f"{side}type", f"{side}types", "datatype")
         width = {"int": "Int", "MPI_Count": "Large"}[count.c_type]
         counts = f"{width}{'s' if count.is_array else ''}({count.position})"
-        types = f"{'Types' if datatype.is_array else 'Type'}({datatype.position})"
         return f"Payload::new({address.position}, {counts}, {types})"
 
     def message(self) -> str:
@@ -208,6 +265,25 @@ class Function:
             f"send: {self.payload('send')}, receive: {self.payload('recv')}, "
             f"root: {option(self.position('root'))}, "
             f"communicator: {self.need('comm').position} }})"
+        )
+
+    def transfer(self, kind: str) -> str:
+        """The semantics of a one-sided operation."""
+        origin = self.payload("origin_")
+        result = self.payload("result_") if self.find("result_addr") else None
+        put, get = (None, origin) if kind == "Get" else (origin, result)
+        return (
+            f"Transfer(Transfer {{ mode: {self.mode()}, put: {option(put)}, get: {option(get)}, "
+            f"target: {self.need('target_rank').position}, operator: {option(self.position('op'))} }})"
+        )
+
+    def access(self) -> str:
+        """The semantics of a read or a write."""
+        payload = self.payload("") if self.find("count") else None
+        return (
+            f"Access(Access {{ mode: {self.mode()}, "
+            f"direction: IoMode::{'Read' if 'read' in self.name else 'Write'}, "
+            f"payload: {option(payload)}, status: {option(self.position('status'))} }})"
         )
 
     def requests(self) -> str:
@@ -241,6 +317,15 @@ class Function:
             return self.collective(pattern)
         if re.fullmatch(MESSAGES, self.stem):
             return self.message()
+        if kind := look_up(TRANSFERS, self.stem):
+            return self.transfer(kind)
+        if re.fullmatch(FILE_ACCESSES, self.stem):
+            return self.access()
+        if self.name in ("Cart_create", "Cart_sub"):
+            return (
+                f"MakeGrid(NewGrid {{ communicator: {self.need('comm_cart', 'newcomm').position}, "
+                f"is_sub: {str(self.name == 'Cart_sub').lower()} }})"
+            )
         if re.fullmatch("(Wait|Test|Request_get_status_?)(all|any|some)?", self.name):
             return self.completion()
         if self.name in ("Start", "Startall"):
@@ -275,13 +360,18 @@ class Function:
                 f"Collective(Gathering {{ kind: CollectiveKind::{kind}, "
                 f"communicator: {self.need('comm').position} }})"
             )
+        if template := look_up(ROLES, self.stem):
+            return self.fill(template)
+        if re.fullmatch(FILE_ACCESSES, self.stem):
+            is_collective = "_all" in self.name or "_ordered" in self.name
+            return (
+                f"File(FileCall::Access {{ offset: {option(self.position('offset'))}, "
+                f"is_collective: {str(is_collective).lower()} }})"
+            )
         handles = [it for it in self.parameters if it.c_type == "MPI_Comm"]
         output = next((it.position for it in handles if it.is_output), None)
-        if self.name in ("Comm_free", "Comm_disconnect"):
-            return f"Destructor({output})"
-        if (name := look_up(CONSTRUCTORS, self.name)) is not None:
-            parent = self.need(name).position if name else None
-            return f"Constructor(Constructor {{ parent: {option(parent)}, new: {output} }})"
+        if lineage := look_up(CONSTRUCTORS, self.name):
+            return f"Constructor(Constructor {{ lineage: Lineage::{self.fill(lineage)}, new: {output} }})"
         if output is not None and self.name != "Comm_get_parent":
             sys.exit(f"MPI_{self.name} is missing from CONSTRUCTORS")
         return "None"

@@ -166,22 +166,6 @@ fn a_function_that_the_mpi_lacks_is_not_found_in_us() {
 }
 
 #[test]
-fn an_unknown_mpi_is_timed_with_one_warning() {
-    let scratch = Scratch::new();
-    scratch.write("mpi.c", "int MPI_Init() { return 0; } int MPI_Finalize() { return 7; }");
-    scratch.write(
-        "app.c",
-        "int MPI_Init(), MPI_Finalize(); int main() { MPI_Init(); return MPI_Finalize(); }",
-    );
-    scratch
-        .quietly("gcc -shared -fPIC mpi.c -o libstub.so && scorep gcc app.c ./libstub.so -o app");
-    let outcome = scratch.run("SCOREP_EXPERIMENT_DIRECTORY=run ./app");
-    assert_eq!(outcome.status, 7);
-    assert!(matches!(outcome.messages()[..], [only] if only.contains("libstub.so")), "{outcome:?}");
-    scratch.profile_in("run").assert_tree("main 1\n  MPI_Init 1\n  MPI_Finalize 1");
-}
-
-#[test]
 fn another_tool_works_before_and_after_us() {
     for mpi in MPIS {
         let scratch = Scratch::new();

@@ -181,7 +181,7 @@ fn so_are_those_that_callbacks_make_and_free() {
 }
 
 #[test]
-fn a_matched_receive_has_the_communicator_of_its_probe() {
+fn a_matched_receive_is_posted_by_its_probe() {
     assert_events(
         &MPIS,
         "env,p2p",
@@ -189,10 +189,27 @@ fn a_matched_receive_has_the_communicator_of_its_probe() {
         "
         MPI_Isend; isend peer=1 c2 tag=1 bytes=4 r0
         MPI_Isend; isend peer=1 c0 tag=2 bytes=8 r1
-        MPI_Mrecv; recv peer=2 c2 tag=1 bytes=4
-        MPI_Imrecv; posted r2
-        MPI_Waitall; gone r0; gone r1; irecv peer=2 c0 tag=2 bytes=8 r2",
+        MPI_Mprobe; posted r2
+        MPI_Mrecv; irecv peer=2 c2 tag=1 bytes=4 r2
+        MPI_Improbe; posted r3
+        MPI_Waitall; gone r0; gone r1; irecv peer=2 c0 tag=2 bytes=8 r3",
     );
+}
+
+#[test]
+fn a_request_that_is_freed_under_way_still_ends() {
+    for mpi in MPIS {
+        let (run, logs) = listen(mpi, 3, "env,p2p", "freed");
+        assert_paired(&logs);
+        let frees: Vec<_> =
+            logs[0].lines().filter(|it| it.starts_with("MPI_Request_free")).collect();
+        assert_eq!(frees[0], "MPI_Request_free; gone r2");
+        assert!(logs[0].contains("irecv peer=2 c0 tag=1 bytes=4 r0"), "{}", logs[0]);
+        assert_eq!(frees[1], "MPI_Request_free; irecv peer=2 c0 tag=2 bytes=8 r1");
+        assert_eq!(frees[2], "MPI_Request_free; cancelled r3");
+        assert_eq!(run.row("bytes_received", "main/freed/MPI_Request_free"), [8.0; 3]);
+        assert_eq!(run.row("bytes_received", "main/MPI_Finalize"), [4.0; 3]);
+    }
 }
 
 #[test]
@@ -221,7 +238,7 @@ fn a_call_that_fails_ends_what_it_began_and_raises_no_other_error() {
         "
         MPI_Comm_dup; begin; create c2; end kind=17 c0 root=-1 sent=0 received=0
         MPI_Isend; isend peer=1 c2 tag=0 bytes=4 r0; cancelled r0
-        MPI_Bcast; begin; end kind=1 c2 root=-1 sent=0 received=0
+        MPI_Bcast; begin; end kind=1 c1 root=-1 sent=0 received=0
         MPI_Ibcast; ibegin r1; cancelled r1",
     );
 }

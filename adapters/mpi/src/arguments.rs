@@ -1,6 +1,6 @@
 //! Reading a call's arguments at the positions that the generated table gives.
 
-use std::ffi::c_int;
+use std::ffi::{CStr, c_char, c_int};
 use std::ops::Range;
 
 use tactus_core::Call;
@@ -14,6 +14,8 @@ pub type Position = u8;
 /// Where a number of elements is: one for all peers or an array, of `int` or of `MPI_Count`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Count {
+    /// The call has no count, and takes one element.
+    Single,
     Int(Position),
     Large(Position),
     Ints(Position),
@@ -102,11 +104,25 @@ impl<'a> Arguments<'a> {
         (self.word(position) != 0).then(|| self.handle_at(position, 0))
     }
 
-    /// Whether a message's count is not negative, and its datatype is not null.
+    /// As [`handle_behind`](Self::handle_behind), for a file, which is always as wide as a pointer.
+    pub fn file_behind(self, position: Position) -> Option<Handle> {
+        let variable = self.word(position) as *const usize;
+        (!variable.is_null()).then(|| Handle(unsafe { variable.read_unaligned() }))
+    }
+
+    /// A string, without its closing zero.
+    pub fn text(self, position: Position) -> &'a [u8] {
+        let start = self.word(position) as *const c_char;
+        if start.is_null() { &[] } else { unsafe { CStr::from_ptr(start) }.to_bytes() }
+    }
+
+    /// Whether a buffer's count is not negative, and its datatype is not null.
+    #[inline(always)]
     pub fn looks_valid(self, payload: Payload) -> bool {
         let is_counted = match payload.count {
             Count::Int(position) => self.int(position) >= 0,
             Count::Large(position) => self.word(position) as i64 >= 0,
+            Count::Single => true,
             Count::Ints(_) | Count::Larges(_) => false,
         };
         let nulls = [Handle(0), self.library.handles.datatype_null];
@@ -145,6 +161,7 @@ impl<'a> Arguments<'a> {
     #[inline(always)]
     fn count(self, count: Count, peer: usize) -> u64 {
         let count = match count {
+            Count::Single => 1,
             Count::Int(position) => self.int(position).into(),
             Count::Large(position) => self.word(position) as i64,
             Count::Ints(position) => self.int_at(position, peer).into(),

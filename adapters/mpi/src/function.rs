@@ -5,8 +5,10 @@ use std::ffi::CStr;
 use tactus_sdk::{Paradigm, Region, RegionKind};
 
 use crate::arguments::Position;
-use crate::bytes::{Collective, Message};
+use crate::bytes::{Access, Collective, Message, Transfer};
+use crate::events::Role;
 use crate::groups::Groups;
+use crate::objects::grids::NewGrid;
 use crate::requests::{Completion, Requests};
 
 /// A function of MPI's C interface.
@@ -19,6 +21,7 @@ pub struct Function {
     pub groups: Groups,
     pub kind: RegionKind,
     pub semantics: Semantics,
+    pub role: Role,
 }
 
 /// What a wrapper does besides timing its call.
@@ -27,6 +30,9 @@ pub enum Semantics {
     Plain,
     Message(Message),
     Collective(Collective),
+    Transfer(Transfer),
+    Access(Access),
+    MakeGrid(NewGrid),
     /// Returns a request whose bytes are not counted.
     OtherRequest(Mode),
     Start(Requests),
@@ -51,10 +57,13 @@ pub enum Mode {
 }
 
 impl Semantics {
+    #[inline(always)]
     pub fn mode(&self) -> Mode {
         match *self {
             Self::Message(Message { mode, .. })
             | Self::Collective(Collective { mode, .. })
+            | Self::Transfer(Transfer { mode, .. })
+            | Self::Access(Access { mode, .. })
             | Self::OtherRequest(mode) => mode,
             _ => Mode::Blocking,
         }
@@ -78,17 +87,19 @@ impl Function {
     }
 }
 
-/// Defines `FUNCTIONS` and their `ROLES`, and exports both names of each: `MPI_*` with twice its
+/// Defines `FUNCTIONS`, and exports both names of each: `MPI_*` with twice its
 /// index, and `PMPI_*` with the next number.
 macro_rules! table {
     ($($index:literal $name:ident $profiling:ident:
         $handler:path, $arity:literal, $groups:expr, $kind:ident, $semantics:expr, $role:expr;)*) => {
-        use tactus_sdk::CollectiveKind;
+        use tactus_sdk::{CollectiveKind, io::IoMode, rma::AtomicKind};
         use $crate::arguments::{Count::*, Datatype::*, Payload};
-        use $crate::bytes::{Collective, Half, Message, Pattern};
-        use $crate::events::{Constructor, Envelope, Gathering, Origin, Probe, Role};
+        use $crate::bytes::{Access, Collective, Half, Message, Pattern, Transfer};
+        use $crate::events::{Constructor, Envelope, FileCall, Gathering, Lineage, Origin, Probe};
+        use $crate::events::{Role, Synchronisation, TransferKind, WindowCall};
         use $crate::function::{Function, Mode::*, Semantics::*};
         use $crate::groups::*;
+        use $crate::objects::grids::NewGrid;
         use $crate::requests::{Completion, Requests::*, Which::*};
         use $crate::wrapper::{handle, handle_one};
 
@@ -100,9 +111,8 @@ macro_rules! table {
             groups: $groups,
             kind: tactus_sdk::RegionKind::$kind,
             semantics: $semantics,
+            role: $role,
         }),*];
-
-        pub static ROLES: [Role; COUNT] = [$($role),*];
 
         $(
             tactus_core::interpose!($handler, 2 * $index => $name);

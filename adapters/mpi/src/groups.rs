@@ -23,9 +23,23 @@ pub const REQUEST: Groups = 1 << 12;
 pub const XREQTEST: Groups = 1 << 13;
 
 static ENABLED: AtomicU16 = AtomicU16::new(0);
+static ENABLED_EVERYWHERE: AtomicU16 = AtomicU16::new(0);
 
 pub fn enable(names: &[&str]) {
-    ENABLED.store(names.iter().fold(0, |all, name| all | named(name)), Relaxed);
+    let groups = names.iter().fold(0, |all, name| all | named(name));
+    ENABLED.store(groups, Relaxed);
+    ENABLED_EVERYWHERE.store(groups, Relaxed);
+}
+
+/// `intersect` gives those of a rank's groups that all ranks have.
+pub fn agree(intersect: impl FnOnce(Groups) -> Groups) {
+    ENABLED_EVERYWHERE.store(intersect(ENABLED.load(Relaxed)), Relaxed);
+}
+
+/// Only then do calls have events, or a message could have just one of its ends.
+#[inline]
+pub fn are_enabled_everywhere(groups: Groups) -> bool {
+    ENABLED_EVERYWHERE.load(Relaxed) & groups == groups
 }
 
 #[inline]

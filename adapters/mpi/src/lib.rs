@@ -8,6 +8,7 @@ mod arguments;
 mod bindings;
 mod bytes;
 mod events;
+mod exclusive;
 mod function;
 mod generated;
 mod groups;
@@ -16,7 +17,9 @@ mod invocation;
 mod library;
 mod lifecycle;
 mod loaded;
+mod objects;
 mod requests;
+mod shape;
 mod wrapper;
 
 use tactus_core::{next_definition, settings};
@@ -24,6 +27,7 @@ use tactus_core::{next_definition, settings};
 /// Reads the settings. `finish` ends the measurement, and is run at exit before MPI's own handlers.
 pub fn start(finish: extern "C" fn()) {
     groups::enable(&settings::MPI_ENABLE_GROUPS.read());
+    objects::grids::enable(settings::mpi::TOPOLOGY_MPI.read());
     lifecycle::set_finish(finish);
 }
 

@@ -1,7 +1,6 @@
 //! Where every exported MPI function arrives.
 
 use std::ffi::{c_int, c_void};
-use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::OnceLock;
 
@@ -11,7 +10,7 @@ use crate::function::{Function, Semantics};
 use crate::generated::{COUNT, FUNCTIONS};
 use crate::invocation::Invocation;
 use crate::library::{Library, SUCCESS};
-use crate::{bindings, events, guard, lifecycle, requests};
+use crate::{bindings, events, exclusive, guard, lifecycle, requests};
 
 /// An error class in every interface: `MPI_ERR_OTHER`, or `MPI_ERR_INTERN` in MPICH's.
 pub const FAILURE: c_int = 16;
@@ -22,7 +21,7 @@ struct Target {
     real: NonNull<c_void>,
     library: Option<&'static Library>,
     /// Calls from this code are not the program's.
-    foreign_callers: Option<&'static [Range<usize>; 2]>,
+    foreign_callers: Option<&'static bindings::OwnCalls>,
 }
 
 // SAFETY: the pointer is to code.
@@ -39,7 +38,12 @@ static SILENT: [OnceLock<Target>; 2 * COUNT] = [const { OnceLock::new() }; 2 * C
 pub unsafe extern "C-unwind" fn handle(export: u32, call: &mut Call) -> usize {
     let index = export as usize / 2;
     // SAFETY: as the caller says.
-    unsafe { wrap(index, &FUNCTIONS[index], export as usize, call) }
+    unsafe {
+        match SILENT[export as usize].get() {
+            Some(target) => dispatch::<false>(index, &FUNCTIONS[index], target, call),
+            None => wrap_slowly(export as usize, call),
+        }
+    }
 }
 
 /// As [`handle`], for one function. It is smaller and faster, because its row is a constant.
@@ -50,23 +54,28 @@ pub unsafe extern "C-unwind" fn handle_one<const INDEX: usize>(
     export: u32,
     call: &mut Call,
 ) -> usize {
-    let function = const { &{ FUNCTIONS[INDEX] } };
+    let export = 2 * INDEX + export as usize % 2;
     // SAFETY: as the caller says.
-    unsafe { wrap(INDEX, function, 2 * INDEX + export as usize % 2, call) }
-}
-
-#[inline(always)]
-unsafe fn wrap(index: usize, function: &'static Function, export: usize, call: &mut Call) -> usize {
-    // SAFETY: all belong to the export.
     unsafe {
         match SILENT[export].get() {
-            Some(target) => dispatch::<false>(index, function, target, call),
+            Some(target) => dispatch::<false>(INDEX, const { &{ FUNCTIONS[INDEX] } }, target, call),
+            None => wrap_one_aloud::<INDEX>(export, call),
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn wrap_one_aloud<const INDEX: usize>(export: usize, call: &mut Call) -> usize {
+    // SAFETY: all belong to the export.
+    unsafe {
+        match TARGETS[export].get().filter(|_| events::were_heard()) {
+            Some(target) => dispatch::<true>(INDEX, const { &{ FUNCTIONS[INDEX] } }, target, call),
             None => wrap_slowly(export, call),
         }
     }
 }
 
-/// For a function's first call, and for all its calls if a substrate hears their events.
+/// For a function's first call, and for the calls of a rare one if a substrate hears their events.
 #[cold]
 #[inline(never)]
 unsafe fn wrap_slowly(export: usize, call: &mut Call) -> usize {
@@ -75,7 +84,7 @@ unsafe fn wrap_slowly(export: usize, call: &mut Call) -> usize {
         // SAFETY: the call is to this function.
         return unsafe { answer_without_mpi(function, call) } as usize;
     };
-    let is_heard = if events::concern(index) { events::are_heard() } else { Some(false) };
+    let is_heard = if events::concern(function) { events::are_heard() } else { Some(false) };
     if is_heard == Some(false) {
         unrecorded(|| SILENT[export].get_or_init(|| *target));
     }
@@ -95,9 +104,8 @@ unsafe fn dispatch<const HEARD: bool>(
     target: &Target,
     call: &mut Call,
 ) -> usize {
-    let is_from = |code: &Range<usize>| code.contains(&call.return_address());
     let is_programs = !guard::is_nested(call)
-        && !target.foreign_callers.is_some_and(|callers| callers.iter().any(is_from));
+        && !target.foreign_callers.is_some_and(|own| own.include(call.return_address()));
 
     // SAFETY: all belong to the export.
     let mut invocation = unsafe { Invocation::new(call, index, function, target.real) };
@@ -134,6 +142,15 @@ fn run<const HEARD: bool>(
         Semantics::Plain => invocation.record_as(|| events::forward::<HEARD>(invocation, library)),
         Semantics::Message(message) => message.run::<HEARD>(invocation, library),
         Semantics::Collective(collective) => collective.run::<HEARD>(invocation, library),
+        Semantics::Transfer(transfer) => transfer.run::<HEARD>(invocation, library),
+        Semantics::Access(access) => access.run::<HEARD>(invocation, library),
+        Semantics::MakeGrid(grid) => invocation.record_as(|| {
+            let code = events::forward::<HEARD>(invocation, library);
+            if !HEARD && code == SUCCESS {
+                grid.define(invocation.arguments(library));
+            }
+            code
+        }),
         Semantics::OtherRequest(mode) => requests::create::<HEARD>(invocation, library, *mode),
         Semantics::Start(requests) => requests::start::<HEARD>(invocation, library, *requests),
         Semantics::Completion(completion) => completion.run::<HEARD>(invocation, library),
@@ -164,7 +181,7 @@ fn run_unrecorded(
     match semantics {
         Semantics::IsFinalized => return lifecycle::is_finalized(invocation, library),
         Semantics::DeleteAttribute => return lifecycle::delete_attribute(invocation, library),
-        Semantics::InitSession => requests::expect_sessions(),
+        Semantics::InitSession => exclusive::expect_sessions(),
         Semantics::Cancel => requests::expect_cancelled(),
         _ => {}
     }
@@ -178,9 +195,7 @@ fn find_target(export: usize) -> Option<&'static Target> {
         let (function, is_profiling) = (&FUNCTIONS[export / 2], export % 2 == 1);
         let real = next_definition(function.symbol(is_profiling))?;
         let library = Library::behind(real);
-        let foreign_callers =
-            is_profiling.then(|| bindings::calling_for_itself(function)).flatten();
-        let foreign_callers = foreign_callers.map(|code| &*Box::leak(Box::new(code)));
+        let foreign_callers = bindings::OwnCalls::of(function);
         Some(TARGETS[export].get_or_init(|| Target { real, library, foreign_callers }))
     })
 }

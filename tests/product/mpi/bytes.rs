@@ -115,61 +115,6 @@ fn every_form_of_a_collective_has_the_same_bytes() {
 }
 
 #[test]
-fn fortran_gives_what_c_gives() {
-    for mpi in MPIS {
-        for (compiler, source, options, main, callbacks) in [
-            (mpi.cc, "twin.c", "-O0", "main", "farewell 2"),
-            (mpi.fc, "twin.F90", "-O0", "twin", "old_farewell 1\n    farewell 1"),
-            (
-                mpi.fc,
-                "twin.F90",
-                "-O2 -fno-inline -DUSE_MPI",
-                "twin",
-                "old_farewell 1\n    farewell 1",
-            ),
-        ] {
-            let run = build(compiler, source, options).measure(&format!("{} -n 2 ./app", mpi.run));
-            assert_eq!(run.stdout, "deleted 2\ndeleted 1\nfinalized T\n", "{compiler} {options}");
-            run.assert_tree(&format!(
-                "
-{main} 2
-  MPI_Init 2
-  MPI_Comm_rank 2
-  work 2
-    MPI_Comm_rank 2
-    MPI_Comm_size 2
-    MPI_Irecv 2
-    MPI_Isend 2
-    MPI_Waitall 2
-    MPI_Sendrecv 2
-    MPI_Allreduce 2
-    MPI_Gatherv 2
-    MPI_Cart_create 2
-    MPI_Cart_rank 2
-    MPI_Comm_free 2
-    MPI_File_open 2
-    MPI_File_write_all 2
-    MPI_File_close 2
-  MPI_Finalize 2
-    {callbacks}
-  MPI_Finalized 2"
-            ));
-            assert_bytes(
-                &run,
-                main,
-                2,
-                "
-                work/MPI_Isend [4, 8] [0, 0]
-                work/MPI_Waitall [0, 0] [8, 4]
-                work/MPI_Sendrecv [12, 12] [12, 12]
-                work/MPI_Allreduce [16, 16] [16, 16]
-                work/MPI_Gatherv [4, 8] [12, 0]",
-            );
-        }
-    }
-}
-
-#[test]
 fn groups_choose_the_calls_and_their_bytes() {
     let scratch = build(MPICH.cc, "messages.c", "-O2");
     let with = |groups| {

@@ -96,6 +96,23 @@ static void matched(void) {
     MPI_Mrecv(in, 64, MPI_INT, &message, IGNORE);
 }
 
+/* Requests are freed before their messages have come, and after. */
+static void freed(void) {
+    MPI_Irecv(in, 8, MPI_INT, MPI_ANY_SOURCE, 1, WORLD, r);
+    MPI_Request_free(r);
+    MPI_Irecv(in + 8, 8, MPI_INT, previous, 2, WORLD, r);
+    MPI_Barrier(WORLD);
+    MPI_Isend(out, 1, MPI_INT, next, 1, WORLD, r + 1);
+    MPI_Request_free(r + 1);
+    MPI_Ssend(out, 2, MPI_INT, next, 2, WORLD);
+    MPI_Sendrecv(out, 0, MPI_INT, next, 3, in, 0, MPI_INT, previous, 3, WORLD, IGNORE);
+    MPI_Request_free(r);
+    MPI_Irecv(in + 16, 1, MPI_INT, previous, 4, WORLD, r + 2);
+    MPI_Cancel(r + 2), MPI_Request_free(r + 2);
+    for (int i = 0; i < 3; i++)
+        if (r[i] != MPI_REQUEST_NULL) MPI_Abort(WORLD, 1);
+}
+
 static void polling(void) {
     MPI_Irecv(in, 1, MPI_INT, 0, 1, MPI_COMM_SELF, r);
     MPI_Irecv(in + 1, 1, MPI_INT, 0, 2, MPI_COMM_SELF, r + 1);
@@ -121,11 +138,11 @@ static void errors(void) {
     if (failed != 7) MPI_Abort(WORLD, 1);
 }
 
-static MPI_Comm inner;
+static MPI_Comm source = MPI_COMM_SELF, inner;
 static int make_inner(MPI_Comm comm, int key, void *state, void *from, void *to, int *is_copied) {
     *is_copied = 1;
     *(void **)to = from;
-    return MPI_Comm_dup(MPI_COMM_SELF, &inner);
+    return MPI_Comm_dup(source, &inner);
 }
 static int free_inner(MPI_Comm comm, int key, void *value, void *state) {
     return inner == MPI_COMM_NULL ? MPI_SUCCESS : MPI_Comm_free(&inner);
@@ -134,13 +151,15 @@ static int free_inner(MPI_Comm comm, int key, void *value, void *state) {
 /* Libraries keep communicators of their own in attributes. */
 static void callbacks(void) {
     int key;
-    MPI_Comm comm;
+    MPI_Comm comm, all;
+    MPI_Comm_dup(WORLD, &all);
     MPI_Comm_create_keyval(make_inner, free_inner, &key, NULL);
     MPI_Comm_set_attr(WORLD, key, NULL);
     for (int i = 0; i < 2; i++) {
         MPI_Comm_dup(WORLD, &comm);
         MPI_Barrier(inner);
         MPI_Comm_free(&comm);
+        source = all;
     }
 }
 
@@ -192,6 +211,7 @@ int main(int argc, char **argv) {
     SCENE(collectives);
     SCENE(communicators);
     SCENE(matched);
+    SCENE(freed);
     SCENE(polling);
     SCENE(errors);
     SCENE(callbacks);

@@ -1,9 +1,12 @@
 //! The constants of `mpi.h`, for each of the three binary interfaces.
 
-use std::ffi::{CStr, c_int};
-
+mod tables;
 #[cfg(test)]
 mod tests;
+
+use std::ffi::{CStr, c_int};
+
+pub use tables::{MPICH, OPEN_MPI, STANDARD};
 
 /// The size in bytes of the largest `MPI_Status`.
 pub const MAX_STATUS_SIZE: usize = 32;
@@ -24,7 +27,32 @@ pub struct Handles<H> {
     pub datatype_null: H,
     pub byte: H,
     pub bitwise_and: H,
+    pub no_op: H,
+    pub request_null: H,
     pub errors_return: H,
+}
+
+/// Where a status usually has its length in bytes, in fields that the standard does not name.
+#[derive(Clone, Copy, Debug)]
+pub enum StatusLength {
+    /// In 64 bits at this offset.
+    Whole(usize),
+    /// In its first 64 bits, without bit 32.
+    AroundFlag,
+    Unknown,
+}
+
+/// The bits of `MPI_File_open`'s mode.
+#[derive(Debug)]
+pub struct FileModes {
+    pub create: c_int,
+    pub read_only: c_int,
+    pub write_only: c_int,
+    pub delete_on_close: c_int,
+    pub unique: c_int,
+    pub exclusive: c_int,
+    pub append: c_int,
+    pub sequential: c_int,
 }
 
 /// One binary interface.
@@ -38,6 +66,7 @@ pub struct Abi {
     pub status_source: usize,
     pub status_tag: usize,
     pub status_error: usize,
+    pub status_length: StatusLength,
     /// `MPI_STATUS_IGNORE`, and `MPI_STATUSES_IGNORE`.
     pub status_ignore: usize,
     pub in_place: usize,
@@ -48,87 +77,11 @@ pub struct Abi {
     pub graph: c_int,
     pub err_in_status: c_int,
     pub err_pending: c_int,
+    pub lock_exclusive: c_int,
+    pub seek_current: c_int,
+    pub seek_end: c_int,
+    pub file_modes: FileModes,
 }
-
-pub static OPEN_MPI: Abi = Abi {
-    handles: Handles {
-        comm_world: Predefined::AddressOf(c"ompi_mpi_comm_world"),
-        comm_self: Predefined::AddressOf(c"ompi_mpi_comm_self"),
-        comm_null: Predefined::AddressOf(c"ompi_mpi_comm_null"),
-        datatype_null: Predefined::AddressOf(c"ompi_mpi_datatype_null"),
-        byte: Predefined::AddressOf(c"ompi_mpi_byte"),
-        bitwise_and: Predefined::AddressOf(c"ompi_mpi_op_band"),
-        errors_return: Predefined::AddressOf(c"ompi_mpi_errors_return"),
-    },
-    has_wide_handles: true,
-    status_size: 24,
-    status_source: 0,
-    status_tag: 4,
-    status_error: 8,
-    status_ignore: 0,
-    in_place: 1,
-    proc_null: -2,
-    root: -4,
-    thread_multiple: 3,
-    cart: 1,
-    graph: 2,
-    err_in_status: 18,
-    err_pending: 19,
-};
-
-/// Also that of Intel MPI, MVAPICH and Cray MPICH.
-pub static MPICH: Abi = Abi {
-    handles: Handles {
-        comm_world: Predefined::Number(0x4400_0000),
-        comm_self: Predefined::Number(0x4400_0001),
-        comm_null: Predefined::Number(0x0400_0000),
-        datatype_null: Predefined::Number(0x0c00_0000),
-        byte: Predefined::Number(0x4c00_010d),
-        bitwise_and: Predefined::Number(0x5800_0006),
-        errors_return: Predefined::Number(0x5400_0001),
-    },
-    has_wide_handles: false,
-    status_size: 20,
-    status_source: 8,
-    status_tag: 12,
-    status_error: 16,
-    status_ignore: 1,
-    in_place: usize::MAX,
-    proc_null: -1,
-    root: -3,
-    thread_multiple: 3,
-    cart: 2,
-    graph: 1,
-    err_in_status: 17,
-    err_pending: 18,
-};
-
-/// The one that MPI 5.0 defines.
-pub static STANDARD: Abi = Abi {
-    handles: Handles {
-        comm_world: Predefined::Number(0x101),
-        comm_self: Predefined::Number(0x102),
-        comm_null: Predefined::Number(0x100),
-        datatype_null: Predefined::Number(0x200),
-        byte: Predefined::Number(0x247),
-        bitwise_and: Predefined::Number(0x28),
-        errors_return: Predefined::Number(0x143),
-    },
-    has_wide_handles: true,
-    status_size: 32,
-    status_source: 0,
-    status_tag: 4,
-    status_error: 8,
-    status_ignore: 0,
-    in_place: 1,
-    proc_null: -3,
-    root: -4,
-    thread_multiple: 4096,
-    cart: 211,
-    graph: 212,
-    err_in_status: 19,
-    err_pending: 18,
-};
 
 impl<H: Copy> Handles<H> {
     pub fn try_map<T>(&self, map: impl Fn(H) -> Option<T>) -> Option<Handles<T>> {
@@ -139,21 +92,44 @@ impl<H: Copy> Handles<H> {
             datatype_null: map(self.datatype_null)?,
             byte: map(self.byte)?,
             bitwise_and: map(self.bitwise_and)?,
+            no_op: map(self.no_op)?,
+            request_null: map(self.request_null)?,
             errors_return: map(self.errors_return)?,
         })
     }
 }
 
 /// A communicator, datatype, request or other object of MPI's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[repr(transparent)]
 pub struct Handle(pub usize);
+
+impl Handle {
+    /// Its place in a table whose length is a power of two.
+    #[inline(always)]
+    pub fn slot(self, length: usize) -> usize {
+        (self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) & length.wrapping_sub(1)
+    }
+}
 
 impl Abi {
     /// The handle in a register, whose upper half may be garbage.
     #[inline(always)]
     pub fn handle(&self, word: usize) -> Handle {
         Handle(if self.has_wide_handles { word } else { word as u32 as usize })
+    }
+
+    /// # Safety
+    /// The variable is one for a handle.
+    pub unsafe fn set_handle(&self, variable: *mut u8, handle: Handle) {
+        // SAFETY: as the caller says.
+        unsafe {
+            if self.has_wide_handles {
+                variable.cast::<usize>().write_unaligned(handle.0);
+            } else {
+                variable.cast::<u32>().write_unaligned(handle.0 as u32);
+            }
+        }
     }
 
     /// An element of an array of handles.

@@ -19,6 +19,8 @@ fn claims(abi: &Abi) -> Vec<String> {
         handle("MPI_DATATYPE_NULL", abi.handles.datatype_null),
         handle("MPI_BYTE", abi.handles.byte),
         handle("MPI_BAND", abi.handles.bitwise_and),
+        handle("MPI_NO_OP", abi.handles.no_op),
+        handle("MPI_REQUEST_NULL", abi.handles.request_null),
         handle("MPI_ERRORS_RETURN", abi.handles.errors_return),
         format!("sizeof(MPI_Status) == {}", abi.status_size),
         format!("sizeof(MPI_Status) <= {MAX_STATUS_SIZE}"),
@@ -35,11 +37,23 @@ fn claims(abi: &Abi) -> Vec<String> {
         format!("MPI_GRAPH == {}", abi.graph),
         format!("MPI_ERR_IN_STATUS == {}", abi.err_in_status),
         format!("MPI_ERR_PENDING == {}", abi.err_pending),
+        format!("MPI_LOCK_EXCLUSIVE == {}", abi.lock_exclusive),
+        format!("MPI_SEEK_CUR == {}", abi.seek_current),
+        format!("MPI_SEEK_END == {}", abi.seek_end),
+        format!("MPI_MODE_CREATE == {}", abi.file_modes.create),
+        format!("MPI_MODE_RDONLY == {}", abi.file_modes.read_only),
+        format!("MPI_MODE_WRONLY == {}", abi.file_modes.write_only),
+        format!("MPI_MODE_DELETE_ON_CLOSE == {}", abi.file_modes.delete_on_close),
+        format!("MPI_MODE_UNIQUE_OPEN == {}", abi.file_modes.unique),
+        format!("MPI_MODE_EXCL == {}", abi.file_modes.exclusive),
+        format!("MPI_MODE_APPEND == {}", abi.file_modes.append),
+        format!("MPI_MODE_SEQUENTIAL == {}", abi.file_modes.sequential),
+        "sizeof(MPI_File) == sizeof(void*) && sizeof(MPI_Offset) == 8".into(),
         "MPI_ANY_SOURCE < 0 && MPI_ANY_TAG < 0".into(),
         "MPI_SUCCESS == 0 && MPI_UNDEFINED < 0 && sizeof(MPI_Count) == 8".into(),
     ];
     let handle_size = if abi.has_wide_handles { size_of::<usize>() } else { 4 };
-    for handle in ["Comm", "Datatype", "Request", "Op", "Errhandler"] {
+    for handle in ["Comm", "Datatype", "Request", "Op", "Errhandler", "Group", "Win", "Message"] {
         claims.push(format!("sizeof(MPI_{handle}) == {handle_size}"));
     }
     claims

@@ -10,7 +10,9 @@ use crate::events;
 use crate::function::Mode;
 use crate::invocation::Invocation;
 use crate::library::{Library, SUCCESS};
+use crate::objects::communicators;
 use crate::requests::{self, Operation};
+use crate::shape::Shape;
 
 /// A collective that moves data.
 #[derive(Clone, Copy)]
@@ -49,15 +51,18 @@ impl Collective {
         let arguments = invocation.arguments(library);
         let mut operation = Operation::NONE;
         if visit.is_some() && code == SUCCESS {
-            operation.at_end = self.volume(arguments);
+            let handle = arguments.handle(self.communicator);
+            let known = if HEARD { communicators::ALL.get(handle) } else { None };
+            operation.at_end = self.volume(arguments, known.map(|it| it.roster.shape));
         }
         requests::leave_with(visit, code, arguments, self.mode, operation)
     }
 
+    /// Without the communicator's shape, MPI is asked for as much of it as matters.
     #[inline(always)]
-    pub fn volume(&self, arguments: Arguments) -> Volume {
+    pub fn volume(&self, arguments: Arguments, shape: Option<Shape>) -> Volume {
         let Self { send, receive, .. } = *self;
-        let member = Member::new(arguments, arguments.handle(self.communicator));
+        let member = Member::new(arguments, arguments.handle(self.communicator), shape);
         let root = self.root.map_or(0, |root| arguments.int(root));
         let (sent, received) = match self.pattern {
             Pattern::Broadcast | Pattern::Scatter => member.rooted(root, send, receive),
@@ -80,7 +85,7 @@ impl Collective {
                 let stays = usize::from(arguments.is_in_place(send));
                 let own = member.own_part(receive);
                 // The counts are those of the local group, on an inter-communicator too.
-                let local = 0..arguments.library.size(member.communicator);
+                let local = 0..member.size();
                 let all = arguments.bytes_for_each(send, local);
                 (all.saturating_sub(times(own, stays)), times(own, member.peers - stays))
             }
@@ -100,6 +105,7 @@ fn times(bytes: u64, peers: usize) -> u64 {
 struct Member<'a> {
     arguments: Arguments<'a>,
     communicator: Handle,
+    shape: Option<Shape>,
     is_inter: bool,
     /// The size of the group that it exchanges data with.
     peers: usize,
@@ -107,15 +113,23 @@ struct Member<'a> {
 
 impl<'a> Member<'a> {
     #[inline(always)]
-    fn new(arguments: Arguments<'a>, communicator: Handle) -> Self {
-        let remote = arguments.library.remote_size(communicator);
-        let peers = remote.unwrap_or_else(|| arguments.library.size(communicator));
-        Self { arguments, communicator, is_inter: remote.is_some(), peers }
+    fn new(arguments: Arguments<'a>, communicator: Handle, shape: Option<Shape>) -> Self {
+        let remote = match shape {
+            Some(shape) => shape.remote_size,
+            None => arguments.library.remote_size(communicator),
+        };
+        let member = Self { arguments, communicator, shape, is_inter: remote.is_some(), peers: 0 };
+        Self { peers: remote.unwrap_or_else(|| member.size()), ..member }
+    }
+
+    #[inline(always)]
+    fn size(&self) -> usize {
+        self.shape.map_or_else(|| self.arguments.library.size(self.communicator), |it| it.size)
     }
 
     #[inline(always)]
     fn rank(&self) -> usize {
-        self.arguments.library.rank(self.communicator)
+        self.shape.map_or_else(|| self.arguments.library.rank(self.communicator), |it| it.rank)
     }
 
     #[inline(always)]

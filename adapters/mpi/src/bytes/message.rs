@@ -11,7 +11,7 @@ use crate::events;
 use crate::function::Mode;
 use crate::invocation::Invocation;
 use crate::library::{Library, SUCCESS, Status};
-use crate::requests::{self, Operation};
+use crate::requests::{self, Ending, Operation};
 
 /// A call that sends, receives or does both.
 #[derive(Clone, Copy)]
@@ -61,7 +61,7 @@ impl Message {
         let arguments = invocation.arguments(library);
         let is_counted = visit.is_some() && code == SUCCESS;
         let mut operation = if is_counted { self.operation(arguments) } else { Operation::NONE };
-        if let (Some(status), true) = (status, operation.reads_status) {
+        if let (Some(status), Ending::Received) = (status, operation.ending) {
             // SAFETY: the call has filled it.
             operation.at_end.received = library.bytes_in(unsafe { Status::new(status) });
         }
@@ -88,7 +88,11 @@ impl Message {
         Operation {
             sent_at_start: sent,
             at_end: Volume { sent: 0, received },
-            reads_status: receive.is_some() && posted.is_none(),
+            ending: if receive.is_some() && posted.is_none() {
+                Ending::Received
+            } else {
+                Ending::AsKnown
+            },
         }
     }
 }

@@ -1,7 +1,9 @@
-//! How many bytes a call moves, and the two counters that they are added to.
+//! How many bytes a call moves, and the counters that they are added to.
 
 mod collective;
+mod file;
 mod message;
+mod transfer;
 
 use std::sync::OnceLock;
 
@@ -10,7 +12,18 @@ use tactus_core::definitions::define_counter;
 use tactus_sdk::{Counter, CounterId};
 
 pub use collective::{Collective, Pattern};
+pub use file::Access;
 pub use message::{Half, Message};
+pub use transfer::Transfer;
+
+pub static MESSAGES: Counters =
+    Counters::new([("bytes_sent", "Bytes sent"), ("bytes_received", "Bytes received")]);
+static WINDOWS: Counters = Counters::new([
+    ("bytes_put", "Bytes sent in one-sided communication"),
+    ("bytes_get", "Bytes received in one-sided communication"),
+]);
+pub static FILES: Counters =
+    Counters::new([("io_bytes_written", "I/O bytes written"), ("io_bytes_read", "I/O bytes read")]);
 
 /// What one process sends and receives in one operation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,36 +32,36 @@ pub struct Volume {
     pub received: u64,
 }
 
-impl Volume {
-    /// Adds it to the thread's current call path.
+/// One for what leaves the process, and one for what comes in.
+pub struct Counters {
+    names_and_descriptions: [(&'static str, &'static str); 2],
+    ids: OnceLock<[CounterId; 2]>,
+}
+
+impl Counters {
+    const fn new(names_and_descriptions: [(&'static str, &'static str); 2]) -> Self {
+        Self { names_and_descriptions, ids: OnceLock::new() }
+    }
+
+    /// Defines them, if this is the first call.
     #[inline(always)]
-    pub fn count(self, thread: &mut Thread) {
-        if self.sent != 0 {
-            thread.count(counters().sent, self.sent);
+    pub fn ids(&self) -> &[CounterId; 2] {
+        self.ids.get_or_init(|| {
+            self.names_and_descriptions.map(|(name, description)| {
+                let (name, description) = (name.into(), description.into());
+                define_counter(Counter { name, unit: "bytes".into(), description })
+            })
+        })
+    }
+
+    /// Adds to the thread's current call path.
+    #[inline(always)]
+    pub fn add(&self, thread: &mut Thread, volume: Volume) {
+        if volume.sent != 0 {
+            thread.count(self.ids()[0], volume.sent);
         }
-        if self.received != 0 {
-            thread.count(counters().received, self.received);
+        if volume.received != 0 {
+            thread.count(self.ids()[1], volume.received);
         }
     }
-}
-
-pub struct Counters {
-    sent: CounterId,
-    received: CounterId,
-}
-
-/// Defines the counters, if this is the first call.
-#[inline(always)]
-pub fn counters() -> &'static Counters {
-    static COUNTERS: OnceLock<Counters> = OnceLock::new();
-    COUNTERS.get_or_init(|| {
-        let define = |name: &str, description: &str| {
-            let (name, description) = (name.into(), description.into());
-            define_counter(Counter { name, unit: "bytes".into(), description })
-        };
-        Counters {
-            sent: define("bytes_sent", "Bytes sent"),
-            received: define("bytes_received", "Bytes received"),
-        }
-    })
 }

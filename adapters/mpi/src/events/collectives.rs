@@ -1,14 +1,16 @@
-//! The events of collectives, among them those that make and free communicators.
+//! The events of collectives.
 
 use std::ffi::c_int;
 
 use tactus_sdk::{Collective, CollectiveKind, CommunicatorId, Event, RequestId};
 
-use super::pending::{Pending, new_id};
-use super::{Heard, communicators};
+use super::parts::{Part, Work, new_id};
+use super::{Heard, orphans};
 use crate::arguments::Position;
 use crate::function::{Mode, Semantics};
 use crate::library::SUCCESS;
+use crate::objects::communicators::{self, SELF, WORLD};
+use crate::{groups, guard};
 
 /// A barrier, or a collective that moves data.
 #[derive(Clone, Copy)]
@@ -17,26 +19,23 @@ pub struct Gathering {
     pub communicator: Position,
 }
 
-/// A call that makes a communicator.
-#[derive(Clone, Copy)]
-pub struct Constructor {
-    /// The communicator whose members all make the call. Without one, the new one's do.
-    pub parent: Option<Position>,
-    pub new: Position,
-}
-
 impl Gathering {
-    pub(super) fn run(self, call: Heard) -> c_int {
+    #[inline(always)]
+    pub(super) fn run(&self, call: Heard) -> c_int {
         let (arguments, library) = (call.arguments, call.arguments.library);
-        let handle = arguments.handle(self.communicator);
-        let known = communicators::known(handle);
-        let (code, begun) = Begun::around(call, self.kind, known);
-        let Some(begun) = begun else { return code };
+        let given = communicators::given(library, arguments.handle(self.communicator));
+        let Some((communicator, id)) = given.and_then(|it| Some((it, it.id?))) else {
+            return call.forward_silently();
+        };
+        let begun = Begun::now(call);
+        let code = begun.forward(call, self.kind);
+        if code != SUCCESS {
+            return code;
+        }
 
-        let communicator = known.unwrap_or_else(|| communicators::used(library, handle));
-        let mut collective = without_data(self.kind, communicator);
+        let mut collective = without_data(self.kind, id);
         if let Semantics::Collective(semantics) = &call.invocation.function.semantics {
-            let volume = semantics.volume(arguments);
+            let volume = semantics.volume(arguments, Some(communicator.roster.shape));
             (collective.sent, collective.received) = (volume.sent, volume.received);
             collective.root = match semantics.root.map(|root| arguments.int(root)) {
                 None => Collective::NO_ROOT,
@@ -50,117 +49,89 @@ impl Gathering {
     }
 }
 
-impl Constructor {
-    pub(super) fn run(self, call: Heard) -> c_int {
-        let (arguments, library) = (call.arguments, call.arguments.library);
-        let parent = self.parent.map(|parent| arguments.handle(parent));
-        // If a call with no parent fails, it has not involved any communicator but this.
-        let known = parent.map_or(Some(communicators::SELF), communicators::known);
-        let (code, begun) = Begun::around(call, CollectiveKind::CreateHandle, known);
-        let Some(begun) = begun else { return code };
-
-        let parent = parent.map(|parent| communicators::used(library, parent));
-        // Also for `MPI_Comm_idup`: a Fortran binding's variable is gone when that completes.
-        let new = arguments.handle_behind(self.new).filter(|&it| it != library.handles.comm_null);
-        let created = new.map(|handle| {
-            let id = communicators::unused();
-            communicators::remember(handle, id);
-            id
-        });
-        // A process that passes an empty group takes part by itself.
-        let communicator = parent.or(created).unwrap_or(communicators::SELF);
-        begun.end(call, without_data(CollectiveKind::CreateHandle, communicator), created);
-        code
-    }
-}
-
-/// `MPI_Comm_free` and `MPI_Comm_disconnect`.
-pub(super) fn destroy(call: Heard, position: Position) -> c_int {
-    let handle = call.arguments.handle_behind(position);
-    let known = handle.and_then(communicators::forget);
-    let (code, begun) = Begun::around(call, CollectiveKind::DestroyHandle, known);
-    if let Some(begun) = begun {
-        let id = known.unwrap_or_else(communicators::unused);
-        call.announce(Event::CommDestroy(id));
-        begun.end(call, without_data(CollectiveKind::DestroyHandle, id), None);
-    } else if let Some((handle, id)) = handle.zip(known) {
-        communicators::remember(handle, id);
-    }
-    code
-}
-
 pub(super) fn init(call: Heard, work: impl FnOnce() -> c_int) -> c_int {
-    call.announce(Event::MpiCollectiveBegin);
+    let has_begun = call.announce(Event::MpiCollectiveBegin);
     let code = work();
-    if code == SUCCESS {
-        let library = call.arguments.library;
-        for handle in [library.handles.comm_world, library.handles.comm_self] {
-            call.announce(Event::CommCreate(communicators::used(library, handle)));
+    // Only now is it known whether the other ranks record the call too.
+    let is_common = groups::are_enabled_everywhere(call.invocation.function.groups);
+    let predefined = communicators::predefined(call.arguments.library, has_begun && is_common);
+    if has_begun {
+        for it in
+            predefined.into_iter().flatten().filter(|it| it.has_create_event && code == SUCCESS)
+        {
+            it.id.map(|id| call.announce(Event::CommCreate(id)));
         }
+        let on = if is_common && code == SUCCESS { WORLD } else { SELF };
+        call.announce(Event::MpiCollectiveEnd(without_data(CollectiveKind::CreateHandle, on)));
     }
-    let collective = without_data(CollectiveKind::CreateHandle, communicators::WORLD);
-    call.announce(Event::MpiCollectiveEnd(collective));
     code
 }
 
 pub(super) fn finalize(call: Heard, work: impl FnOnce()) {
-    call.announce(Event::MpiCollectiveBegin);
+    let library = call.arguments.library;
+    let predefined = guard::cover(|| communicators::predefined(library, false));
+    let has_begun = call.announce(Event::MpiCollectiveBegin);
     work();
-    call.announce(Event::CommDestroy(communicators::WORLD));
-    call.announce(Event::CommDestroy(communicators::SELF));
-    let collective = without_data(CollectiveKind::DestroyHandle, communicators::WORLD);
-    call.announce(Event::MpiCollectiveEnd(collective));
+    guard::cover(|| orphans::release(library));
+    if has_begun {
+        for it in predefined.into_iter().flatten().filter(|it| it.has_create_event) {
+            it.id.map(|id| call.announce(Event::CommDestroy(id)));
+        }
+        call.announce(Event::MpiCollectiveEnd(without_data(CollectiveKind::DestroyHandle, WORLD)));
+    }
 }
 
-fn without_data(kind: CollectiveKind, communicator: CommunicatorId) -> Collective {
+#[inline(always)]
+pub(super) fn without_data(kind: CollectiveKind, communicator: CommunicatorId) -> Collective {
     Collective { communicator, root: Collective::NO_ROOT, kind, sent: 0, received: 0 }
 }
 
 /// A collective whose end is still to be announced.
 #[derive(Clone, Copy)]
-struct Begun {
+pub(super) struct Begun {
     request: Option<RequestId>,
+    /// A persistent one's beginning is left to `MPI_Start`.
+    pub is_recorded: bool,
 }
 
 impl Begun {
-    /// Makes the real call. The beginning comes before it, unless there is no known communicator to
-    /// name in the end of a call that fails. Such a call is over when this returns.
-    fn around(
-        call: Heard,
-        kind: CollectiveKind,
-        known: Option<CommunicatorId>,
-    ) -> (c_int, Option<Self>) {
-        let mode = call.invocation.function.semantics.mode();
-        let request = (!matches!(mode, Mode::Blocking)).then(new_id);
-        let beginning = match mode {
-            Mode::Blocking => Some(Event::MpiCollectiveBegin),
-            Mode::Immediate(_) => request.map(Event::MpiNonBlockingCollectiveRequest),
-            Mode::Persistent(_) => None,
+    /// One that has no events.
+    pub const UNHEARD: Self = Self { request: None, is_recorded: false };
+
+    #[inline(always)]
+    pub fn now(call: Heard) -> Self {
+        let (request, beginning) = match call.mode() {
+            Mode::Blocking => (None, Event::MpiCollectiveBegin),
+            Mode::Immediate(_) => {
+                let id = new_id();
+                (Some(id), Event::MpiNonBlockingCollectiveRequest(id))
+            }
+            Mode::Persistent(_) => return Self { request: Some(new_id()), is_recorded: false },
         };
-        let early = beginning.zip(known);
-        if let Some((event, _)) = early {
-            call.announce(event);
-        }
-        let code = call.invocation.forward();
-        match (code, early, beginning) {
-            (SUCCESS, None, Some(event)) => call.announce(event),
-            (SUCCESS, ..) | (_, None, _) => {}
-            (_, Some((_, communicator)), _) => call.announce(request.map_or(
-                Event::MpiCollectiveEnd(without_data(kind, communicator)),
-                Event::MpiRequestCancelled,
-            )),
-        }
-        (code, (code == SUCCESS).then_some(Self { request }))
+        Self { request, is_recorded: call.announce(beginning) }
     }
 
-    fn end(self, call: Heard, collective: Collective, created: Option<CommunicatorId>) {
-        if let Some(id) = self.request {
-            let collective = Some((collective, id));
-            return call.keep(Pending { collective, created, ..Pending::default() });
+    /// Makes the real call. One that fails is over when this returns. It ends on `MPI_COMM_SELF`,
+    /// because the other members may not have made it.
+    #[inline(always)]
+    pub fn forward(self, call: Heard, kind: CollectiveKind) -> c_int {
+        let code = call.invocation.forward();
+        if code != SUCCESS && self.is_recorded {
+            let end = Event::MpiCollectiveEnd(without_data(kind, SELF));
+            call.announce(self.request.map_or(end, Event::MpiRequestCancelled));
         }
-        if let Some(id) = created {
-            call.announce(Event::CommCreate(id));
+        code
+    }
+
+    #[inline(always)]
+    pub fn end(self, call: Heard, collective: Collective, created: Option<CommunicatorId>) {
+        if !matches!(call.mode(), Mode::Blocking) {
+            let part =
+                self.request.map(|id| Part { id, work: Work::Collective(collective, created) });
+            call.keep([part, None], self.is_recorded);
+        } else if self.is_recorded {
+            created.map(|id| call.announce(Event::CommCreate(id)));
+            call.announce(Event::MpiCollectiveEnd(collective));
         }
-        call.announce(Event::MpiCollectiveEnd(collective));
     }
 }

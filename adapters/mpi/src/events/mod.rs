@@ -1,28 +1,40 @@
-//! Tells the substrates of messages, collectives and communicators.
+//! Tells the substrates of messages, collectives, communicators, windows and files.
 //!
 //! Nothing here runs unless a substrate has asked for one of these events. The wrappers are compiled
 //! twice, and only the copy with `HEARD` set calls this module.
 
 mod collectives;
-mod communicators;
+mod constructors;
+mod epochs;
+mod files;
 mod ledger;
 mod messages;
+pub mod orphans;
+mod parts;
 pub mod pending;
+mod windows;
 
 use std::ffi::c_int;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
-use tactus_core::{unrecorded, with_thread};
+use tactus_core::with_thread;
 use tactus_sdk::{Event, EventKind};
 
 use crate::arguments::{Arguments, Position};
-use crate::function::Semantics;
-use crate::generated::{FUNCTIONS, ROLES};
+use crate::function::{Function, Mode, Semantics};
+use crate::groups;
 use crate::invocation::Invocation;
 use crate::library::{Library, SUCCESS};
-pub use collectives::{Constructor, Gathering};
+use crate::objects::{self, communicators, members};
+pub use collectives::Gathering;
+pub use constructors::{Constructor, Lineage};
+pub use epochs::Epochs;
+pub use files::FileCall;
 pub use messages::{Envelope, Origin, Probe};
-use pending::Pending;
+use parts::{NOTHING, Parts};
+pub use windows::{Synchronisation, TransferKind, WindowCall};
+
+static ARE_HEARD: OnceLock<bool> = OnceLock::new();
 
 /// What a function's events need to know beyond its [`Semantics`].
 #[derive(Clone, Copy)]
@@ -32,41 +44,66 @@ pub enum Role {
     Probe(Probe),
     Collective(Gathering),
     Constructor(Constructor),
-    /// Frees the communicator that this argument points to.
-    Destructor(Position),
+    /// Frees the communicator that its argument points to.
+    Destructor {
+        disconnects: bool,
+    },
+    NameCommunicator,
+    FreeGroup,
+    /// The position is that of the window, or of a pointer to it.
+    Window(Position, WindowCall),
+    File(FileCall),
 }
 
 /// Whether a substrate wants any of MPI's events. `None` until a thread has been able to record.
 pub fn are_heard() -> Option<bool> {
-    static ANSWER: OnceLock<bool> = OnceLock::new();
-    ANSWER.get().copied().or_else(|| {
-        let answer =
-            with_thread(|thread| EventKind::MPI.iter().any(|&kind| thread.is_heard(kind)))?;
-        Some(*ANSWER.get_or_init(|| answer))
+    ARE_HEARD.get().copied().or_else(|| {
+        let mut kinds = EventKind::MPI.into_iter().chain(EventKind::RMA).chain(EventKind::IO);
+        let answer = with_thread(|thread| kinds.any(|kind| thread.is_subscribed(kind)))?;
+        Some(*ARE_HEARD.get_or_init(|| answer))
     })
 }
 
-/// Whether the calls of the function with this index have anything to do with events.
-pub fn concern(index: usize) -> bool {
-    !matches!((FUNCTIONS[index].semantics, ROLES[index]), (Semantics::Plain, Role::None))
+/// Whether [`are_heard`] has said yes.
+#[inline(always)]
+pub fn were_heard() -> bool {
+    ARE_HEARD.get() == Some(&true)
+}
+
+/// Whether a function's calls have anything to do with events.
+pub fn concern(function: &Function) -> bool {
+    !matches!((function.semantics, function.role), (Semantics::Plain, Role::None))
 }
 
 /// Calls the real function, between the events that come before and after it.
 #[inline(always)]
 pub fn forward<const HEARD: bool>(invocation: &Invocation, library: &'static Library) -> c_int {
-    if HEARD { forward_aloud(invocation, library) } else { invocation.forward() }
+    if !HEARD {
+        return invocation.forward();
+    }
+    let call = Heard::new(invocation, library);
+    match (&invocation.function.semantics, &invocation.function.role) {
+        (Semantics::Message(message), Role::Message(envelope)) if call.is_on => {
+            envelope.run(call, message)
+        }
+        (_, Role::Collective(gathering)) if call.is_on => gathering.run(call),
+        _ => forward_others(call),
+    }
 }
 
-fn forward_aloud(invocation: &Invocation, library: &'static Library) -> c_int {
-    let call = Heard { invocation, arguments: invocation.arguments(library) };
-    match (&invocation.function.semantics, ROLES[invocation.index]) {
-        (_, Role::Constructor(constructor)) => constructor.run(call),
-        (_, Role::Destructor(position)) => collectives::destroy(call, position),
-        _ if !invocation.is_enabled() => call.forward_silently(),
-        (Semantics::Message(message), Role::Message(envelope)) => envelope.run(call, message),
-        (_, Role::Probe(probe)) => probe.run(call),
-        (_, Role::Collective(gathering)) => gathering.run(call),
-        _ => call.forward_silently(),
+#[inline(never)]
+fn forward_others(call: Heard) -> c_int {
+    match call.invocation.function.role {
+        Role::Constructor(constructor) => constructor.run(call),
+        Role::Destructor { disconnects } => constructors::destroy(call, disconnects),
+        Role::NameCommunicator => constructors::name(call),
+        Role::Window(position, what) => what.run(call, position),
+        Role::File(what) => what.run(call),
+        Role::Probe(probe) if call.is_on => probe.run(call),
+        _ => {
+            note_nested(call.invocation, call.arguments.library);
+            call.forward_silently()
+        }
     }
 }
 
@@ -77,20 +114,26 @@ pub fn init<const HEARD: bool>(
     library: &'static Library,
     work: impl FnOnce() -> c_int,
 ) -> c_int {
-    let call = Heard { invocation, arguments: invocation.arguments(library) };
-    if HEARD { collectives::init(call, work) } else { work() }
+    if HEARD { collectives::init(Heard::new(invocation, library), work) } else { work() }
 }
 
 /// Runs `MPI_Finalize` as the collective that frees them.
 pub fn finalize(invocation: &Invocation, library: &'static Library, work: impl FnOnce()) {
-    collectives::finalize(Heard { invocation, arguments: invocation.arguments(library) }, work);
+    collectives::finalize(Heard::new(invocation, library), work);
 }
 
-/// A callback or another tool is about to make this call. It has no events, but it may free a
-/// communicator, whose handle MPI will use again.
+/// A callback or another tool is about to make this call. It has no events, but it may free an
+/// object, whose handle MPI will use again.
 pub fn note_nested(invocation: &Invocation, library: &'static Library) {
-    if let Role::Destructor(position) = ROLES[invocation.index] {
-        invocation.arguments(library).handle_behind(position).and_then(communicators::forget);
+    let freed = || invocation.arguments(library).handle_behind(0);
+    match invocation.function.role {
+        Role::Destructor { .. } => _ = freed().map(|handle| communicators::ALL.remove(handle)),
+        Role::FreeGroup => _ = freed().map(members::forget_group),
+        Role::Window(_, WindowCall::Free) => {
+            _ = freed().map(|handle| objects::windows::ALL.remove(handle))
+        }
+        Role::File(FileCall::Close) => _ = files::forget(invocation.arguments(library)),
+        _ => {}
     }
 }
 
@@ -99,37 +142,53 @@ pub fn note_nested(invocation: &Invocation, library: &'static Library) {
 struct Heard<'a> {
     invocation: &'a Invocation<'a>,
     arguments: Arguments<'a>,
+    /// Whether its groups are on in the whole job. If not, it has no events.
+    is_on: bool,
 }
 
-impl Heard<'_> {
-    /// A call whose group is off has no visit, and so no events.
-    fn announce(self, event: Event) {
-        if self.invocation.is_enabled() {
-            announce(event);
-        }
+impl<'a> Heard<'a> {
+    #[inline(always)]
+    fn new(invocation: &'a Invocation<'a>, library: &'static Library) -> Self {
+        let is_on = groups::are_enabled_everywhere(invocation.function.groups);
+        Self { invocation, arguments: invocation.arguments(library), is_on }
+    }
+
+    #[inline(always)]
+    fn mode(self) -> Mode {
+        self.invocation.function.semantics.mode()
+    }
+
+    /// Whether an event would be recorded now.
+    fn is_audible(self) -> bool {
+        self.is_on && with_thread(|thread| !thread.is_paused()) == Some(true)
+    }
+
+    /// Returns whether it was recorded. If a beginning was not, its end is left out too.
+    #[inline(always)]
+    fn announce(self, event: Event) -> bool {
+        self.is_on && announce(&event)
     }
 
     /// Keeps what is left to announce with the request that the call has made, if it made one.
-    fn keep(self, pending: Pending) {
-        let pending = if self.invocation.is_enabled() { pending } else { Pending::default() };
-        pending.keep(self.arguments, self.invocation.function.semantics.mode());
+    #[inline(always)]
+    fn keep(self, parts: Parts, has_begun: bool) {
+        pending::keep(self.arguments, self.mode(), parts, has_begun);
     }
 
     fn forward_silently(self) -> c_int {
         let code = self.invocation.forward();
         if code == SUCCESS {
-            self.keep(Pending::default());
+            self.keep(NOTHING, false);
         }
         code
     }
 }
 
 #[inline(never)]
-fn announce(event: Event) {
-    with_thread(|thread| thread.announce(event));
-}
-
-/// `work` must neither call MPI nor announce: a substrate may call MPI itself.
-fn locked<T, R>(shared: &Mutex<T>, work: impl FnOnce(&mut T) -> R) -> R {
-    unrecorded(|| work(&mut shared.lock().unwrap_or_else(PoisonError::into_inner)))
+fn announce(event: &Event) -> bool {
+    let is_recorded = with_thread(|thread| {
+        thread.announce(*event);
+        !thread.is_paused()
+    });
+    is_recorded == Some(true)
 }

@@ -1,77 +1,97 @@
-//! The events that wait for a request to start or to complete.
+//! The requests whose events are still to come.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use tactus_sdk::{Collective, CommunicatorId, Event, Message, RequestId};
+use tactus_core::{Thread, with_thread};
 
 use super::ledger::Ledger;
 pub use super::ledger::{Stamp, Ticket};
-use super::messages::Receive;
-use super::{announce, locked};
+use super::parts::{Part, Parts};
 use crate::abi::Handle;
 use crate::arguments::Arguments;
+use crate::exclusive::Exclusive;
 use crate::function::Mode;
 use crate::library::{Library, Status};
 use crate::requests;
 
-static REQUESTS: Mutex<Ledger<Request>> = Mutex::new(Ledger::new());
+static REQUESTS: Exclusive<Ledger<Request>> = Exclusive::new(Ledger::new());
 static LATEST: AtomicU64 = AtomicU64::new(0);
 
-/// The operations behind one request. `MPI_Isendrecv` has two, and many requests have none.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Pending {
-    pub send: Option<(Message, RequestId)>,
-    pub receive: Option<(Receive, RequestId)>,
-    pub collective: Option<(Collective, RequestId)>,
-    pub created: Option<CommunicatorId>,
-}
-
 #[derive(Clone, Copy)]
-struct Request {
-    pending: Pending,
+pub(super) struct Request {
+    parts: Parts,
     is_persistent: bool,
     is_active: bool,
+    /// Whether its beginning was recorded, which that of one started during a pause was not.
+    has_begun: bool,
 }
 
-pub(super) fn new_id() -> RequestId {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    RequestId(NEXT.fetch_add(1, Relaxed))
+impl Request {
+    #[inline(always)]
+    fn active_parts(&self) -> impl Iterator<Item = &Part> {
+        self.parts.iter().flatten().filter(|_| self.is_active)
+    }
+
+    fn each_begun(&self, announce: impl FnMut(&Part)) {
+        self.active_parts().filter(|_| self.has_begun).for_each(announce);
+    }
+
+    pub fn is_receiving(&self) -> bool {
+        self.active_parts().any(Part::is_receive)
+    }
+
+    /// It has no status if it failed.
+    pub fn end(&self, thread: &Thread, library: &Library, status: Option<Status>) {
+        let is_message = self.active_parts().any(Part::is_message);
+        let Some(status) =
+            status.filter(|&it| !(is_message && requests::was_cancelled(library, it)))
+        else {
+            return self.each_begun(|part| part.cancel(thread));
+        };
+        for part in self.active_parts().filter(|part| self.has_begun || part.is_receive()) {
+            // The message of a receive that was posted during a pause may well be sent after it.
+            if !self.has_begun {
+                part.begin(thread);
+            }
+            part.complete(thread, library, status);
+        }
+    }
 }
 
 /// The stamp of the newest request.
+#[inline(always)]
 pub fn latest() -> Stamp {
     LATEST.load(Relaxed)
 }
 
-impl Pending {
-    pub(super) fn keep(self, arguments: Arguments, mode: Mode) {
-        let (Mode::Immediate(position) | Mode::Persistent(position)) = mode else { return };
-        let (handle, place) = (arguments.handle_at(position, 0), arguments.word(position));
-        let is_persistent = matches!(mode, Mode::Persistent(_));
-        let request = Request { pending: self, is_persistent, is_active: !is_persistent };
-        add(Ticket { handle, place }, request);
-    }
-
-    fn announce_each(&self, event: fn(RequestId) -> Event) {
-        let ids =
-            [self.send.map(|it| it.1), self.receive.map(|it| it.1), self.collective.map(|it| it.1)];
-        ids.into_iter().flatten().map(event).for_each(announce);
-    }
+/// The call has succeeded. A request without parts is kept too, as in `requests::leave_with`.
+#[inline(always)]
+pub(super) fn keep(arguments: Arguments, mode: Mode, parts: Parts, has_begun: bool) {
+    let (Mode::Immediate(position) | Mode::Persistent(position)) = mode else { return };
+    let ticket =
+        Ticket { handle: arguments.handle_at(position, 0), place: arguments.word(position) };
+    let is_persistent = matches!(mode, Mode::Persistent(_));
+    let request = Request { parts, is_persistent, is_active: !is_persistent, has_begun };
+    with_thread(|_| add(ticket, &request));
 }
 
-fn add(ticket: Ticket, request: Request) {
-    locked(&REQUESTS, |all| all.insert(ticket, LATEST.fetch_add(1, Relaxed) + 1, request));
+fn add(ticket: Ticket, request: &Request) {
+    REQUESTS.with(|all| {
+        let stamp = latest() + 1;
+        LATEST.store(stamp, Relaxed);
+        all.insert(ticket, stamp, *request);
+    });
 }
 
 /// Changes or removes a request, and returns it as it was.
+#[inline(always)]
 fn update(
     ticket: Ticket,
     latest: Stamp,
     keep: impl FnOnce(&mut Request) -> bool,
 ) -> Option<Request> {
     let mut before = None;
-    locked(&REQUESTS, |all| {
+    REQUESTS.with(|all| {
         all.update(ticket, latest, |request| {
             before = Some(*request);
             keep(request)
@@ -81,40 +101,39 @@ fn update(
 }
 
 /// A persistent request is about to start.
-pub fn start(ticket: Ticket, latest: Stamp) {
-    let Some(Request { pending, is_persistent: true, .. }) = update(ticket, latest, |_| true)
-    else {
-        return;
-    };
-    let events = [
-        pending.send.map(|(message, id)| Event::MpiIsend(message, id)),
-        pending.receive.map(|(_, id)| Event::MpiIrecvRequest(id)),
-        pending.collective.map(|(_, id)| Event::MpiNonBlockingCollectiveRequest(id)),
-    ];
-    events.into_iter().flatten().for_each(announce);
+pub fn start(thread: &Thread, ticket: Ticket, latest: Stamp) {
+    let before = update(ticket, latest, |request| {
+        if !request.is_active {
+            request.has_begun = !thread.is_paused();
+        }
+        true
+    });
+    if let Some(Request { parts, is_persistent: true, is_active: false, .. }) = before {
+        parts.iter().flatten().for_each(|part| part.begin(thread));
+    }
 }
 
 /// It has started, and has this handle now. `None` if the call failed.
-pub fn started(ticket: Ticket, latest: Stamp, now: Option<Handle>) {
+pub fn started(thread: &Thread, ticket: Ticket, latest: Stamp, now: Option<Handle>) {
     let moved = now.filter(|&now| now != ticket.handle);
-    let Some(request) = update(ticket, latest, |request| {
+    let before = update(ticket, latest, |request| {
         request.is_active |= now.is_some() && request.is_persistent;
         moved.is_none()
-    }) else {
-        return;
-    };
+    });
+    let Some(before) = before else { return };
+    let active = Request { is_active: true, ..before };
     if let Some(handle) = moved {
-        add(Ticket { handle, ..ticket }, Request { is_active: true, ..request });
-    } else if now.is_none() && request.is_persistent {
-        request.pending.announce_each(Event::MpiRequestCancelled);
+        add(Ticket { handle, ..ticket }, &active);
+    } else if now.is_none() && before.is_persistent && !before.is_active {
+        active.each_begun(|part| part.cancel(thread));
     }
 }
 
 /// A request has completed, with no status if it failed.
 pub fn complete(
+    thread: &Thread,
     library: &Library,
-    ticket: Ticket,
-    latest: Stamp,
+    (ticket, latest): (Ticket, Stamp),
     status: Option<Status>,
     releases: bool,
 ) {
@@ -122,29 +141,26 @@ pub fn complete(
         request.is_active = false;
         request.is_persistent || !releases
     });
-    let Some(Request { pending, is_active: true, .. }) = before else { return };
-    let is_message = pending.send.is_some() || pending.receive.is_some();
-    let is_cancelled = |&status: &_| is_message && requests::was_cancelled(library, status);
-    let Some(status) = status.filter(|status| !is_cancelled(status)) else {
-        return pending.announce_each(Event::MpiRequestCancelled);
-    };
-    let events = [
-        pending.send.map(|(_, id)| Event::MpiIsendComplete(id)),
-        pending.receive.map(|(it, id)| Event::MpiIrecv(it.message(library, status), id)),
-        pending.created.map(Event::CommCreate),
-        pending.collective.map(|(it, id)| Event::MpiNonBlockingCollectiveComplete(it, id)),
-    ];
-    events.into_iter().flatten().for_each(announce);
-}
-
-/// A wait or a test has returned without reporting on a request.
-pub fn tested(ticket: Ticket, latest: Stamp) {
-    if let Some(Request { pending, is_active: true, .. }) = update(ticket, latest, |_| true) {
-        pending.announce_each(Event::MpiRequestTested);
+    if let Some(request) = &before {
+        request.end(thread, library, status);
     }
 }
 
-/// The program has freed a request. If that was under way, its end is never known.
-pub fn forget(ticket: Ticket, latest: Stamp) {
-    update(ticket, latest, |_| false);
+/// A wait or a test has returned without reporting on a request.
+pub fn tested(thread: &Thread, ticket: Ticket, latest: Stamp) {
+    if let Some(request) = update(ticket, latest, |_| true) {
+        request.each_begun(|part| part.stay_open(thread));
+    }
+}
+
+/// Removes a request that is still to receive its message.
+pub(super) fn take_if_receiving(ticket: Ticket, latest: Stamp) -> Option<Request> {
+    update(ticket, latest, |request| !request.is_receiving()).filter(Request::is_receiving)
+}
+
+/// The program has freed a request.
+pub fn release(thread: &Thread, ticket: Ticket, latest: Stamp) {
+    if let Some(request) = update(ticket, latest, |_| false) {
+        request.each_begun(|part| part.release(thread));
+    }
 }

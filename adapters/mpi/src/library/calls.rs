@@ -41,14 +41,17 @@ unsafe fn first_of<F>(object: &Object, symbols: &[&CStr]) -> Option<F> {
 }
 
 type Int<'a> = &'a mut c_int;
+type Large<'a> = &'a mut i64;
 type Out = *mut u8;
 type In = *const u8;
 
 calls! {
     required {
-        type_size = c"PMPI_Type_size_c" | c"PMPI_Type_size_x" (Handle, &mut i64);
+        type_size = c"PMPI_Type_size_c" | c"PMPI_Type_size_x" (Handle, Large);
+        type_get_envelope = c"PMPI_Type_get_envelope" (Handle, Int, Int, Int, Int);
+        status_set_elements = c"PMPI_Status_set_elements_c" | c"PMPI_Status_set_elements_x" (Out, Handle, i64);
         get_count = c"PMPI_Get_count" (In, Handle, Int);
-        get_elements = c"PMPI_Get_elements_c" | c"PMPI_Get_elements_x" (In, Handle, &mut i64);
+        get_elements = c"PMPI_Get_elements_c" | c"PMPI_Get_elements_x" (In, Handle, Large);
         test_cancelled = c"PMPI_Test_cancelled" (In, Int);
         error_class = c"PMPI_Error_class" (c_int, Int);
         error_string = c"PMPI_Error_string" (c_int, Out, Int);
@@ -58,8 +61,14 @@ calls! {
         comm_size = c"PMPI_Comm_size" (Handle, Int);
         comm_remote_size = c"PMPI_Comm_remote_size" (Handle, Int);
         comm_test_inter = c"PMPI_Comm_test_inter" (Handle, Int);
+        comm_group = c"PMPI_Comm_group" (Handle, &mut Handle);
+        comm_remote_group = c"PMPI_Comm_remote_group" (Handle, &mut Handle);
+        group_size = c"PMPI_Group_size" (Handle, Int);
+        group_translate_ranks = c"PMPI_Group_translate_ranks" (Handle, c_int, *const c_int, Handle, *mut c_int);
+        group_free = c"PMPI_Group_free" (&mut Handle);
         topo_test = c"PMPI_Topo_test" (Handle, Int);
         cartdim_get = c"PMPI_Cartdim_get" (Handle, Int);
+        cart_get = c"PMPI_Cart_get" (Handle, c_int, *mut u32, *mut u32, *mut u32);
         cart_shift = c"PMPI_Cart_shift" (Handle, c_int, c_int, Int, Int);
         graph_neighbors_count = c"PMPI_Graph_neighbors_count" (Handle, c_int, Int);
         dist_graph_neighbors_count = c"PMPI_Dist_graph_neighbors_count" (Handle, Int, Int, Int);
@@ -68,7 +77,7 @@ calls! {
         comm_free = c"PMPI_Comm_free" (&mut Handle);
         comm_set_errhandler = c"PMPI_Comm_set_errhandler" (Handle, Handle);
         comm_delete_attr = c"PMPI_Comm_delete_attr" (Handle, c_int);
-        buffer_detach = c"PMPI_Buffer_detach_c" | c"PMPI_Buffer_detach" (&mut *mut c_void, &mut i64);
+        buffer_detach = c"PMPI_Buffer_detach_c" | c"PMPI_Buffer_detach" (&mut *mut c_void, Large);
 
         send = c"PMPI_Send" (In, c_int, Handle, c_int, c_int, Handle);
         recv = c"PMPI_Recv" (Out, c_int, Handle, c_int, c_int, Handle, usize);
@@ -77,9 +86,14 @@ calls! {
         irecv = c"PMPI_Irecv" (Out, c_int, Handle, c_int, c_int, Handle, &mut Handle);
         iallreduce = c"PMPI_Iallreduce" (In, Out, c_int, Handle, Handle, Handle, &mut Handle);
         test = c"PMPI_Test" (&mut Handle, Int, usize);
+        request_get_status = c"PMPI_Request_get_status" (Handle, Int, Out);
+        request_free = c"PMPI_Request_free" (&mut Handle);
     }
     optional {
+        type_get_large_envelope = c"PMPI_Type_get_envelope_c" (Handle, Large, Large, Large, Large, Int);
+        file_get_position = c"PMPI_File_get_position" (Handle, Large);
+        file_get_position_shared = c"PMPI_File_get_position_shared" (Handle, Large);
         session_init = c"PMPI_Session_init" (Handle, Handle, &mut Handle);
-        comm_detach_buffer = c"PMPI_Comm_detach_buffer_c" (Handle, &mut *mut c_void, &mut i64);
+        comm_detach_buffer = c"PMPI_Comm_detach_buffer_c" (Handle, &mut *mut c_void, Large);
     }
 }

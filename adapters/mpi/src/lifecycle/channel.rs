@@ -57,16 +57,16 @@ impl Channel {
         }
     }
 
-    /// Collective, and a barrier: whether every rank said yes.
-    pub fn all_agree(&self, yes: bool) -> Result<bool, IpcError> {
-        let (vote, mut verdict) = (u8::from(yes), 0);
+    /// Collective, and a barrier: the bits that every rank has set.
+    pub fn common_bits(&self, bits: u16) -> Result<u16, IpcError> {
+        let (own, mut common) = (bits.to_le_bytes(), [0; 2]);
         let (byte, and) = (self.library.handles.byte, self.library.handles.bitwise_and);
         let reduce = self.library.calls.iallreduce;
-        // SAFETY: both bytes outlast the request.
+        // SAFETY: both buffers outlast the request.
         self.sleep_through(|request| unsafe {
-            reduce(&vote, &mut verdict, 1, byte, and, self.communicator, request)
+            reduce(own.as_ptr(), common.as_mut_ptr(), 2, byte, and, self.communicator, request)
         })?;
-        Ok(verdict == 1)
+        Ok(u16::from_le_bytes(common))
     }
 
     fn send_tagged(&self, to: u32, tag: c_int, message: &[u8]) -> Result<(), IpcError> {

@@ -16,7 +16,7 @@ use tactus_core::{job, unrecorded, warn};
 
 use crate::invocation::Invocation;
 use crate::library::{Library, SUCCESS};
-use crate::{bytes, events, guard, requests};
+use crate::{bytes, events, exclusive, groups, guard};
 pub use attributes::{delete_attribute, set_attribute};
 use channel::Channel;
 
@@ -46,8 +46,9 @@ pub fn init(invocation: &Invocation, library: &'static Library) -> c_int {
     if code == SUCCESS {
         INITIALIZED_BY.store(std::process::id(), SeqCst);
         library.remember_world();
+        library.try_reading_statuses();
         if !library.allows_concurrent_calls() {
-            requests::expect_serial_calls();
+            exclusive::expect_serial_calls();
         }
         unrecorded(|| join(library));
     }
@@ -58,10 +59,12 @@ pub fn init(invocation: &Invocation, library: &'static Library) -> c_int {
 /// a library's constructor called `MPI_Init` before ours ran.
 fn join(library: &'static Library) -> Option<&'static Channel> {
     if CHANNEL.get().is_none() && FINISH.get().is_some() && !MEASUREMENT_IS_OVER.load(SeqCst) {
-        bytes::counters();
+        bytes::MESSAGES.ids();
         let opened = guard::cover(|| Channel::open(library))
             .inspect_err(|error| warn(&format!("{error}; this process is measured by itself")));
-        job::join(CHANNEL.get_or_init(|| opened.ok()).as_ref()?);
+        let channel = CHANNEL.get_or_init(|| opened.ok()).as_ref()?;
+        groups::agree(|own| channel.common_bits(own).unwrap_or(own));
+        job::join(channel);
     }
     CHANNEL.get()?.as_ref()
 }
@@ -95,7 +98,7 @@ pub fn finalize<const HEARD: bool>(
 /// Collective. Nothing is put off if any rank has finished by itself.
 fn put_off(real: NonNull<c_void>, library: &'static Library) {
     let Some(channel) = join(library) else { return };
-    if channel.all_agree(!MEASUREMENT_IS_OVER.load(SeqCst)) != Ok(true) {
+    if channel.common_bits((!MEASUREMENT_IS_OVER.load(SeqCst)).into()) != Ok(1) {
         return guard::cover(|| channel.close());
     }
     guard::cover(|| detach_buffers(library));

@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use tactus_core::{Thread, Visit, unrecorded};
+use tactus_core::{Thread, Visit, with_thread};
 
 use super::Requests;
 use super::room::Room;
@@ -76,7 +76,7 @@ impl Completion {
         let releases = self.releases;
         let report = Report { handles, latest, count: 0, indices: None, statuses, releases };
         if let Some(latest) = latest_heard {
-            self.announce(arguments, report, code, latest);
+            with_thread(|thread| self.announce(thread, arguments, report, code, latest));
         }
         if code == SUCCESS {
             let report = self.read(arguments, report, false);
@@ -110,11 +110,19 @@ impl Completion {
             && library.error_class(code) == library.abi.err_in_status
     }
 
-    fn announce(&self, arguments: Arguments, empty: Report, code: c_int, latest: pending::Stamp) {
+    #[inline(always)]
+    fn announce(
+        &self,
+        thread: &Thread,
+        arguments: Arguments,
+        empty: Report,
+        code: c_int,
+        latest: pending::Stamp,
+    ) {
         let (library, failed) = (arguments.library, code != SUCCESS);
         let ticket = |index| self.requests.ticket(arguments, index, empty.handles[index]);
         let end = |index, status| {
-            pending::complete(library, ticket(index), latest, status, self.releases)
+            pending::complete(thread, library, (ticket(index), latest), status, self.releases)
         };
         let all = 0..empty.handles.len();
         if failed && !self.has_errors_in_statuses(library, code) {
@@ -128,15 +136,14 @@ impl Completion {
         if !groups::are_enabled(groups::XREQTEST) {
             return ended.for_each(|(index, status)| end(index, status));
         }
-        let mut outcomes = unrecorded(|| vec![None; all.len()]);
+        let mut outcomes = vec![None; all.len()];
         ended.for_each(|(index, status)| outcomes[index] = Some(status));
         for (index, &outcome) in outcomes.iter().enumerate() {
             match outcome {
                 Some(status) => end(index, status),
-                None => pending::tested(ticket(index), latest),
+                None => pending::tested(thread, ticket(index), latest),
             }
         }
-        unrecorded(|| drop(outcomes));
     }
 
     #[cold]
@@ -191,7 +198,7 @@ impl Report<'_> {
                 });
             });
             if let (Some(operation), SUCCESS) = (ended, error) {
-                operation.volume_at_end(library, status).count(thread);
+                operation.end(thread, library, status);
             }
         }
     }

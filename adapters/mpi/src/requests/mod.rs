@@ -1,6 +1,7 @@
 //! Following an operation from the call that makes its request to the one that completes it.
 
 mod completion;
+mod operation;
 mod room;
 mod shared;
 mod table;
@@ -8,50 +9,20 @@ mod table;
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use tactus_core::{Thread, Visit};
+use tactus_core::{Visit, with_thread};
 
 use crate::abi::Handle;
 use crate::arguments::{Arguments, Position};
-use crate::bytes::Volume;
-use crate::events::{self, pending, pending::Ticket};
+use crate::bytes::{MESSAGES, Volume};
+use crate::events::{self, orphans, pending, pending::Ticket};
 use crate::function::Mode;
 use crate::invocation::{Invocation, leave};
 use crate::library::{Library, SUCCESS, Status};
 pub use completion::{Completion, Which};
-pub use shared::{expect_serial_calls, expect_sessions};
+pub use operation::{Ending, Operation};
 use shared::{latest, with_open};
 
 static MAY_BE_CANCELLED: AtomicBool = AtomicBool::new(false);
-
-/// What there is to record of an operation, at its start and at its end.
-#[derive(Clone, Copy)]
-pub struct Operation {
-    pub sent_at_start: u64,
-    pub at_end: Volume,
-    /// Whether a length in the status replaces `at_end.received`.
-    pub reads_status: bool,
-}
-
-impl Operation {
-    pub const NONE: Self =
-        Self { sent_at_start: 0, at_end: Volume { sent: 0, received: 0 }, reads_status: false };
-
-    #[inline(always)]
-    fn start(&self, thread: &mut Thread) {
-        Volume { sent: self.sent_at_start, received: 0 }.count(thread);
-    }
-
-    #[inline(always)]
-    fn volume_at_end(&self, library: &Library, status: Status) -> Volume {
-        if !self.reads_status {
-            self.at_end
-        } else if was_cancelled(library, status) {
-            Volume::default()
-        } else {
-            Volume { received: library.bytes_in(status), ..self.at_end }
-        }
-    }
-}
 
 struct Request {
     operation: Operation,
@@ -93,6 +64,7 @@ impl Requests {
     }
 
     /// One of them, which had this handle before the call.
+    #[inline(always)]
     fn ticket(self, arguments: Arguments, index: usize, handle: Handle) -> Ticket {
         let width = if arguments.library.abi.has_wide_handles { size_of::<usize>() } else { 4 };
         let place = match self {
@@ -121,17 +93,16 @@ pub fn leave_with(
         Mode::Blocking => {
             let sent = operation.sent_at_start + operation.at_end.sent;
             let volume = Volume { sent, ..operation.at_end };
-            leave(visit, move |thread| volume.count(thread));
+            leave(visit, move |thread| MESSAGES.add(thread, volume));
         }
         Mode::Immediate(position) | Mode::Persistent(position) => {
             let handle = arguments.handle_at(position, 0);
             let is_persistent = matches!(mode, Mode::Persistent(_));
             // Captured field by field: copying the padding of a fresh struct stalls the processor.
-            let Operation { sent_at_start, at_end: Volume { sent, received }, reads_status } =
-                operation;
+            let Operation { sent_at_start, at_end: Volume { sent, received }, ending } = operation;
             leave(visit, move |thread| {
                 let operation =
-                    Operation { sent_at_start, at_end: Volume { sent, received }, reads_status };
+                    Operation { sent_at_start, at_end: Volume { sent, received }, ending };
                 let request = Request { operation, is_persistent, is_active: !is_persistent };
                 if request.is_active {
                     request.operation.start(thread);
@@ -203,31 +174,45 @@ fn start_aloud(
 ) -> c_int {
     let latest = pending::latest();
     let ticket = |index| requests.ticket(arguments, index, before[index]);
-    (0..before.len()).for_each(|index| pending::start(ticket(index), latest));
+    let all = || 0..before.len();
+    with_thread(|thread| all().for_each(|index| pending::start(thread, ticket(index), latest)));
     let code = invocation.forward();
-    for index in 0..before.len() {
-        let now = (code == SUCCESS).then(|| requests.get(arguments, index));
-        pending::started(ticket(index), latest, now);
-    }
+    let now = |index| (code == SUCCESS).then(|| requests.get(arguments, index));
+    with_thread(|thread| {
+        all().for_each(|it| pending::started(thread, ticket(it), latest, now(it)))
+    });
     code
 }
 
-/// `MPI_Request_free`. What an unfinished receive gets is never known.
+/// `MPI_Request_free`.
 pub fn free<const HEARD: bool>(invocation: &Invocation, library: &'static Library) -> c_int {
     let (requests, arguments) = (Requests::One(0), invocation.arguments(library));
     let handle = (requests.len(arguments) == 1).then(|| requests.get(arguments, 0));
     let latest = latest();
-    let latest_heard = HEARD.then(pending::latest);
     let visit = invocation.enter();
-    let code = invocation.forward();
-    if let (Some(latest), Some(handle), SUCCESS) = (latest_heard, handle, code) {
-        pending::forget(requests.ticket(arguments, 0, handle), latest);
-    }
+    let code = match handle {
+        Some(handle) if HEARD => {
+            free_aloud(invocation, library, requests.ticket(arguments, 0, handle))
+        }
+        _ => invocation.forward(),
+    };
     leave(visit, |_| {
         if let (Some(handle), SUCCESS) = (handle, code) {
             with_open(|open| open.table.update(handle, latest, |_| false));
         }
     });
+    code
+}
+
+fn free_aloud(invocation: &Invocation, library: &Library, ticket: Ticket) -> c_int {
+    let latest = pending::latest();
+    if orphans::adopt(library, ticket, latest) {
+        return SUCCESS;
+    }
+    let code = invocation.forward();
+    if code == SUCCESS {
+        with_thread(|thread| pending::release(thread, ticket, latest));
+    }
     code
 }
 

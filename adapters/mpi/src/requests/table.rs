@@ -72,7 +72,7 @@ impl<T> Table<T> {
 
     #[inline(always)]
     fn bucket(&self, handle: Handle) -> usize {
-        (handle.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) & self.buckets.len().wrapping_sub(1)
+        handle.slot(self.buckets.len())
     }
 
     #[inline(always)]
