@@ -1,6 +1,7 @@
 //! Passes what happens to the substrates, and keeps their faults from the program.
 
 use std::path::PathBuf;
+use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -11,7 +12,7 @@ use tactus_sdk::{
 };
 
 use crate::measurement::{catch_panic, is_running};
-use crate::{clock, foreign, job, metrics, warn_job};
+use crate::{arch, clock, foreign, job, location, metrics, warn_job};
 
 static SUBSTRATES: OnceLock<Vec<Connected>> = OnceLock::new();
 /// Whether any of those wants an event.
@@ -62,7 +63,13 @@ impl Services for Running {
         warn_job(message);
     }
 
-    fn note_flush(&self, _location: LocationId, _began: u64, _ended: u64) {}
+    fn note_flush(&self, location: LocationId, began: u64, ended: u64) {
+        location::note_own_work(location, began, ended);
+        // The finish hands over the last events of other threads too.
+        if location::with_id(location).is_some_and(|it| ptr::addr_eq(it, arch::thread_pointer())) {
+            foreign::flushed(location, began, ended);
+        }
+    }
 }
 
 fn substrates() -> impl Iterator<Item = &'static Connected> {
@@ -131,7 +138,8 @@ pub(crate) fn publish(location: LocationId, time: u64, event: &Event, metrics: &
     // Threads may still run while the substrates write.
     if is_running() {
         if ANY_LISTENS.load(Relaxed) {
-            publish_to_linked(location, time, event, metrics);
+            // A copy, so that the compiler still knows the event's kind afterwards.
+            publish_to_linked(location, time, &{ *event }, metrics);
         }
         foreign::publish(location, time, event, metrics);
     }

@@ -16,8 +16,8 @@ use tactus_sdk::{
 use crate::experiment::Experiment;
 use crate::thread::{self, Rules};
 use crate::{
-    arch, bus, clock, definitions, foreign, job, location, metrics, settings, unrecorded, warn,
-    warn_job,
+    arch, bus, clock, definitions, foreign, governor, job, location, metrics, settings, unrecorded,
+    warn, warn_job,
 };
 
 static RUNNING: AtomicBool = AtomicBool::new(false);
@@ -89,6 +89,7 @@ pub fn finish() -> bool {
     if !RUNNING.swap(false, Relaxed) {
         return false;
     }
+    thread::hand_over_steps(true);
     thread::detach_for_good();
     write_results(started, just_read);
     metrics::finalize();
@@ -101,6 +102,7 @@ pub fn write_so_far() {
     if let Some(started) = STARTED.get().filter(|_| is_running()) {
         let just_read = thread::with_attached_thread(|thread| thread.read_now());
         metrics::take_samples();
+        thread::hand_over_steps(false);
         write_results(started, just_read);
     }
 }
@@ -237,6 +239,10 @@ impl Host for Finished<'_> {
 
     fn definitions(&self) -> tactus_sdk::Definitions {
         definitions::others()
+    }
+
+    fn visit_cost(&self) -> Option<f64> {
+        governor::visit_cost()
     }
 
     fn ipc(&self) -> &dyn Ipc {

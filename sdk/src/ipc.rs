@@ -34,6 +34,20 @@ pub trait Ipc: Send + Sync {
     fn broadcast(&self, message: Vec<u8>) -> Result<Vec<u8>, IpcError>;
 }
 
+/// The binomial tree of ranks, for reductions in which no rank hears from many.
+impl dyn Ipc + '_ {
+    /// The rank without its lowest set bit. Rank 0 has none.
+    pub fn parent(&self) -> Option<u32> {
+        self.rank().checked_sub(1).map(|below| self.rank() & below)
+    }
+
+    /// In rising order. The ranks below each follow it without a gap.
+    pub fn children(&self) -> impl Iterator<Item = u32> {
+        let all = (0..self.rank().trailing_zeros()).map(|bit| self.rank() | 1 << bit);
+        all.take_while(|&child| child < self.size())
+    }
+}
+
 /// The channel of a job that has one process.
 #[derive(Clone, Copy, Debug)]
 pub struct Alone;

@@ -8,6 +8,7 @@ mod energy;
 mod installation;
 mod programs;
 mod toolchains;
+mod tracing;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -28,6 +29,7 @@ const PROBES: &[(&str, Probe)] = &[
     ("papi", counters::papi),
     ("rusage", counters::rusage),
     ("powercap", energy::probe),
+    ("otf2", tracing::probe),
     ("environment", installation::environment),
 ];
 

@@ -2,4 +2,4 @@
 
 #![forbid(unsafe_code)]
 
-tactus_sdk::export_substrate_plugin!(tactus_trace, tactus_trace::Trace::from_environment);
+tactus_sdk::export_substrate_plugin!(tactus_trace, tactus_trace::Trace::always_on);

@@ -1,0 +1,174 @@
+//! Groups, communicators, and what is made on those: topologies, windows and open files.
+
+use std::io;
+
+use indexmap::IndexMap;
+
+use super::system::MACHINE;
+use super::{Definer, UNDEFINED, define};
+use crate::otf2::numbers::{MPI_IO, location_id, paradigm};
+use crate::trace::tables::{Grid, Group};
+
+const COMM_LOCATIONS: u8 = 4;
+const COMM_GROUP: u8 = 5;
+const COMM_SELF: u8 = 6;
+
+/// All threads of the job, which groups of threads refer to by their position.
+struct Threads {
+    ids: Vec<u64>,
+    /// The position of each rank's first, and the number of all.
+    starts: Vec<u32>,
+}
+
+impl Threads {
+    fn position(&self, rank: u32, number: u32) -> u32 {
+        self.starts.get(rank as usize).map_or(0, |start| start.saturating_add(number))
+    }
+}
+
+impl Definer<'_> {
+    pub(super) fn communication(&mut self) -> io::Result<()> {
+        let mut threads = Threads { ids: Vec::new(), starts: vec![0] };
+        for process in self.processes.iter().map(|it| &it.process) {
+            let count = process.locations.iter().filter(|it| it.stream.is_thread()).count();
+            threads.ids.extend((0..count as u32).map(|number| location_id(process.rank, number)));
+            threads.starts.push(threads.ids.len() as u32);
+        }
+        self.tables.groups.iter().try_for_each(|group| self.members(group, &threads))?;
+        self.communicators()?;
+        self.thread_topologies(&threads)?;
+        self.windows_and_files()
+    }
+
+    /// Returns its id.
+    pub(super) fn group(
+        &mut self,
+        name: &str,
+        kind: u8,
+        paradigm: u8,
+        members: &[u64],
+    ) -> io::Result<u32> {
+        let (id, name) = (self.next_group, self.string(name)?);
+        self.next_group += 1;
+        define!(self, Group(id, name, kind, paradigm, 0, members.len() as u32, members.as_ptr()));
+        Ok(id)
+    }
+
+    fn members(&mut self, group: &Group, threads: &Threads) -> io::Result<()> {
+        let (kind, paradigm, members) = match *group {
+            Group::Everyone(paradigm::MPI) => {
+                let main_threads = self.processes.iter().map(|it| location_id(it.process.rank, 0));
+                (COMM_LOCATIONS, paradigm::MPI, main_threads.collect())
+            }
+            Group::Everyone(paradigm) => (COMM_LOCATIONS, paradigm, threads.ids.clone()),
+            Group::Ranks(ref ranks) => {
+                (COMM_GROUP, paradigm::MPI, ranks.iter().map(|&rank| rank.into()).collect())
+            }
+            Group::OnlySelf => (COMM_SELF, paradigm::MPI, Vec::new()),
+            Group::Threads(paradigm, rank, ref numbers) => {
+                let positions = numbers.iter().map(|&number| threads.position(rank, number).into());
+                (COMM_GROUP, paradigm, positions.collect())
+            }
+        };
+        self.group("", kind, paradigm, &members).map(drop)
+    }
+
+    fn communicators(&mut self) -> io::Result<()> {
+        for (id, comm) in (0..).zip(self.tables.comms.values()) {
+            let (name, parent) = (self.string(&comm.name)?, comm.parent.unwrap_or(UNDEFINED));
+            let flags = comm.has_events.into();
+            match comm.second_group {
+                Some(second) => {
+                    define!(self, InterComm(id, name, comm.group, second, parent, flags))
+                }
+                None => define!(self, Comm(id, name, comm.group, parent, flags)),
+            }
+            if let Some(grid) = &comm.grid {
+                let size = match self.tables.groups.get_index(comm.group as usize) {
+                    Some(Group::Ranks(ranks)) => ranks.len() as u32,
+                    _ => 1,
+                };
+                self.topology(grid, id, (0..size).map(|rank| (rank, row_major(grid, rank))))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Processes by threads, and the program's own.
+    fn thread_topologies(&mut self, threads: &Threads) -> io::Result<()> {
+        let own = paradigm::MEASUREMENT;
+        self.group("PROCESSXTHREADS_GROUP_LOCATIONS", COMM_LOCATIONS, own, &threads.ids)?;
+        let positions: Vec<_> = (0..threads.ids.len() as u64).collect();
+        let group = self.group("PROCESSXTHREADS_GROUP", COMM_GROUP, own, &positions)?;
+        let (comm, name) =
+            (self.tables.comms.len() as u32, self.string("Process x Threads CPU Locations")?);
+        define!(self, Comm(comm, name, group, UNDEFINED, 0));
+
+        let widest = threads.starts.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(1);
+        let sizes = [("Process", self.processes.len() as u32), ("Thread", widest)];
+        let dimensions = sizes.map(|(name, size)| (name.into(), size, false)).into();
+        let places = threads.ids.iter().map(|&id| vec![id as u32, (id >> 32) as u32]);
+        self.topology(
+            &Grid { name: "Process x Thread".into(), dimensions },
+            comm,
+            (0..).zip(places),
+        )?;
+
+        let mut grids = IndexMap::<_, Vec<_>>::new();
+        for process in self.processes.iter().map(|it| &it.process) {
+            for placement in &process.placements {
+                let places = placement.places.iter().cloned();
+                let places =
+                    places.map(|(number, at)| (threads.position(process.rank, number), at));
+                grids.entry(&placement.grid).or_default().extend(places);
+            }
+        }
+        grids.into_iter().try_for_each(|(grid, places)| self.topology(grid, comm, places))
+    }
+
+    fn topology(
+        &mut self,
+        grid: &Grid,
+        comm: u32,
+        places: impl IntoIterator<Item = (u32, Vec<u32>)>,
+    ) -> io::Result<()> {
+        let Ok(count) = u8::try_from(grid.dimensions.len()) else { return Ok(()) };
+        let (id, ids) =
+            (self.next_topology, self.next_dimension..self.next_dimension + u32::from(count));
+        (self.next_topology, self.next_dimension) = (id + 1, ids.end);
+        for (id, (name, size, is_periodic)) in ids.clone().zip(&grid.dimensions) {
+            let name = self.string(name)?;
+            define!(self, CartDimension(id, name, *size, (*is_periodic).into()));
+        }
+        let (name, ids) = (self.string(&grid.name)?, ids.collect::<Vec<_>>());
+        define!(self, CartTopology(id, name, comm, count, ids.as_ptr()));
+        for (rank, at) in places.into_iter().filter(|(_, at)| at.len() == ids.len()) {
+            define!(self, CartCoordinate(id, rank, count, at.as_ptr()));
+        }
+        Ok(())
+    }
+
+    fn windows_and_files(&mut self) -> io::Result<()> {
+        for (id, window) in (0..).zip(self.tables.windows.values()) {
+            let name = self.string(&window.name)?;
+            define!(self, RmaWin(id, name, window.comm, window.has_events.into()));
+        }
+        for (id, path) in (0..).zip(&self.tables.files) {
+            let path = self.string(path)?;
+            define!(self, IoRegularFile(id, path, MACHINE));
+        }
+        let name = self.string("")?;
+        for (id, handle) in (0..).zip(self.tables.handles.values()) {
+            define!(self, IoHandle(id, name, handle.file, MPI_IO, 0, handle.comm, UNDEFINED));
+        }
+        Ok(())
+    }
+}
+
+fn row_major(grid: &Grid, mut rank: u32) -> Vec<u32> {
+    let mut coordinates = vec![0; grid.dimensions.len()];
+    for (coordinate, &(_, size, _)) in coordinates.iter_mut().zip(&grid.dimensions).rev() {
+        (*coordinate, rank) = (rank % size.max(1), rank / size.max(1));
+    }
+    coordinates
+}

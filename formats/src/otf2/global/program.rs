@@ -1,0 +1,85 @@
+//! Paradigms, regions, parameters and attributes.
+
+use std::io;
+use std::ptr::null;
+
+use indexmap::IndexMap;
+
+use super::{Definer, UNDEFINED, define};
+use crate::otf2::numbers::{MPI_IO, attribute, paradigm, value_type};
+use crate::trace::tables::Group;
+
+/// Each with its name, its class, and how readers name its communicators and windows.
+const PARALLEL_PARADIGMS: [(u8, &str, u8, &[&str]); 3] = [
+    (paradigm::MPI, "MPI", 0, &["Comm ${id}", "Win ${id}"]),
+    (paradigm::OPENMP, "OpenMP", 1, &["Thread team ${id}"]),
+    (paradigm::PTHREAD, "Pthread", 2, &[]),
+];
+
+impl Definer<'_> {
+    pub(super) fn paradigms(&mut self) -> io::Result<()> {
+        let tables = self.tables;
+        let is_used = |id| {
+            tables.groups.contains(&Group::Everyone(id))
+                || tables.regions.keys().any(|region| region.paradigm == id)
+        };
+        for (id, name, class, templates) in
+            PARALLEL_PARADIGMS.into_iter().filter(|it| is_used(it.0))
+        {
+            let name = self.string(name)?;
+            define!(self, Paradigm(id, name, class));
+            for (property, template) in (0..).zip(templates) {
+                let template = self.string(template)?.into();
+                define!(self, ParadigmProperty(id, property, value_type::STRING, template));
+            }
+        }
+        if is_used(paradigm::MPI) {
+            const PARALLEL: u8 = 1;
+            let (key, name) = (self.string("MPI-IO")?, self.string("MPI I/O")?);
+            define!(self, IoParadigm(MPI_IO, key, name, PARALLEL, 0, 0, null(), null(), null()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn regions(&mut self) -> io::Result<()> {
+        let none = self.string("")?;
+        for (id, (region, used)) in (0..).zip(&self.tables.regions) {
+            let (name, canonical) =
+                (self.string(&region.name)?, self.string(&region.canonical_name)?);
+            let file = if region.file.is_empty() { UNDEFINED } else { self.string(&region.file)? };
+            let (role, paradigm, flags) = (region.role, region.paradigm, region.flags);
+            let (first, last) = (region.begin_line, used.end_line);
+            define!(
+                self,
+                Region(id, name, canonical, none, role, paradigm, flags, file, first, last)
+            );
+        }
+        Ok(())
+    }
+
+    pub(super) fn region_groups(&mut self) -> io::Result<()> {
+        const REGIONS: u8 = 2;
+        let mut groups = IndexMap::<_, Vec<u64>>::new();
+        for (id, used) in (0..).zip(self.tables.regions.values()) {
+            used.group.iter().for_each(|name| groups.entry(name).or_default().push(id));
+        }
+        groups.iter().try_for_each(|(name, members)| {
+            self.group(name, REGIONS, paradigm::USER, members).map(drop)
+        })
+    }
+
+    pub(super) fn annotations(&mut self) -> io::Result<()> {
+        for (id, (name, kind)) in (0..).zip(&self.tables.parameters) {
+            let name = self.string(name)?;
+            define!(self, Parameter(id, name, *kind));
+        }
+        for (id, name, description) in [
+            (attribute::PROCESS_ID, "ProcessId", "The operating system's number for the process"),
+            (attribute::OFFSET, "Offset", "Where in its file a read or a write begins"),
+        ] {
+            let (name, description) = (self.string(name)?, self.string(description)?);
+            define!(self, Attribute(id, name, description, value_type::UINT64));
+        }
+        Ok(())
+    }
+}

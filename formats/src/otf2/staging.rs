@@ -1,0 +1,64 @@
+//! An archive that appears whole or not at all.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use super::{ANCHOR, Library, Written, global, locations};
+use crate::trace::tables::Tables;
+use crate::trace::{Events, Mapping, Part, Survey};
+
+const LOCATIONS: &str = "traces";
+
+/// A hidden folder in which the archive is put together, by one process or by many.
+#[derive(Debug)]
+pub struct Staging {
+    directory: PathBuf,
+    folder: PathBuf,
+}
+
+impl Staging {
+    /// Names it, for the archive of an experiment directory.
+    pub fn of(directory: &Path) -> Self {
+        Self { directory: directory.into(), folder: directory.join(".partial-traces") }
+    }
+
+    /// Makes it, before any process is added.
+    pub fn prepare(&self) -> io::Result<()> {
+        self.discard();
+        fs::create_dir_all(self.folder.join(LOCATIONS))
+    }
+
+    /// Writes a process's files. `to_archive` leads from its tables to those of the whole job.
+    pub fn add(
+        &self,
+        library: &Library,
+        process: (&Part, &Events, &Survey),
+        to_archive: &Mapping,
+    ) -> io::Result<Written> {
+        locations::write(library, &self.folder, process, to_archive)
+    }
+
+    /// Completes the archive of these processes, in order of their ranks, and replaces any earlier.
+    pub fn publish(&self, library: &Library, tables: &Tables, all: &[Written]) -> io::Result<()> {
+        // There libotf2 insists on making a folder for locations, which stays empty.
+        let head = self.folder.join("head");
+        global::write(library, &head, tables, all)?;
+        let unless_absent = |outcome: io::Result<()>| match outcome {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        };
+        let place = |name| self.directory.join(name);
+        unless_absent(fs::remove_file(place(ANCHOR)))?;
+        unless_absent(fs::rename(place(LOCATIONS), self.folder.join("earlier")))?;
+        fs::rename(self.folder.join(LOCATIONS), place(LOCATIONS))?;
+        ["traces.def", ANCHOR]
+            .into_iter()
+            .try_for_each(|name| fs::rename(head.join(name), place(name)))
+    }
+
+    /// Removes it, with all that was not published.
+    pub fn discard(&self) {
+        drop(fs::remove_dir_all(&self.folder));
+    }
+}

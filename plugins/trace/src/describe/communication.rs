@@ -1,0 +1,79 @@
+//! MPI's groups, communicators, windows and files, and the groups of threads.
+
+use tactus_formats::otf2::numbers::paradigm;
+use tactus_formats::trace::tables::{Comm, CommKey, Grid, Group, Handle, Window};
+use tactus_formats::trace::{CommRef, FileRef, GroupRef, HandleRef, Part, Survey, WindowRef};
+use tactus_sdk::mpi::{self, GroupId, Members, MpiDefinitions};
+use tactus_sdk::threads::ThreadDefinitions;
+
+pub(super) fn add_mpi(Part { tables, ids, .. }: &mut Part, mpi: &MpiDefinitions) {
+    if !mpi.communicators.is_empty() {
+        tables.groups.insert(Group::Everyone(paradigm::MPI));
+    }
+    for (id, group) in (0..).zip(&mpi.groups) {
+        ids.set(
+            GroupRef::new(id),
+            tables.groups.insert_full(Group::Ranks(group.members.clone())).0,
+        );
+    }
+    for (id, communicator) in (0..).zip(&mpi.communicators) {
+        let index = |group: GroupId| ids.get(GroupRef::new(group.0));
+        let (group, second_group) = match communicator.members {
+            Members::OnlySelf => (tables.groups.insert_full(Group::OnlySelf).0 as u32, None),
+            Members::Intra(group) => (index(group), None),
+            Members::Inter(first, second) => (index(first), Some(index(second))),
+        };
+        let comm = Comm {
+            name: communicator.name.clone(),
+            group,
+            second_group,
+            parent: communicator.parent.map(|parent| ids.get(CommRef::mpi(parent.0))),
+            has_events: communicator.has_create_event,
+            grid: communicator.grid.and_then(|id| mpi.grids.get(id.0 as usize)).map(grid),
+        };
+        let key = CommKey::Mpi(communicator.identity.0);
+        ids.set(CommRef::mpi(id), tables.comms.insert_full(key, comm).0);
+    }
+    for (id, it) in (0..).zip(&mpi.windows) {
+        let comm = ids.get(CommRef::mpi(it.communicator.0));
+        let window = Window { name: it.name.clone(), comm, has_events: it.has_create_event };
+        ids.set(WindowRef::new(id), tables.windows.insert_full(it.identity.0, window).0);
+    }
+    for (id, file) in (0..).zip(&mpi.files) {
+        ids.set(FileRef::new(id), tables.files.insert_full(file.path.clone()).0);
+    }
+    for (id, it) in (0..).zip(&mpi.handles) {
+        let (file, comm) =
+            (ids.get(FileRef::new(it.file.0)), ids.get(CommRef::mpi(it.communicator.0)));
+        ids.set(
+            HandleRef::new(id),
+            tables.handles.insert_full(it.identity.0, Handle { file, comm }).0,
+        );
+    }
+}
+
+fn grid(grid: &mpi::Grid) -> Grid {
+    let dimensions = grid.dimensions.iter().enumerate();
+    let dimensions = dimensions.map(|(n, it)| (format!("dimension {n}"), it.size, it.is_periodic));
+    Grid { name: grid.name.clone(), dimensions: dimensions.collect() }
+}
+
+pub(super) fn add_threads(part: &mut Part, threads: &ThreadDefinitions, survey: &Survey) {
+    let count = part.process.locations.len() as u32;
+    let mut add = |id, paradigm, members: Vec<u32>| {
+        let Part { tables, ids, process, .. } = part;
+        tables.groups.insert(Group::Everyone(paradigm));
+        let group =
+            tables.groups.insert_full(Group::Threads(paradigm, process.rank, members)).0 as u32;
+        let comm = Comm { group, ..Comm::default() };
+        ids.set(id, tables.comms.insert_full(CommKey::Threads(group), comm).0);
+    };
+    for (id, team) in (0..).zip(&threads.teams) {
+        if team.iter().all(|member| member.0 < count) {
+            add(CommRef::team(id), paradigm::OPENMP, team.iter().map(|member| member.0).collect());
+        }
+    }
+    if survey.has_pthreads {
+        add(CommRef::PTHREADS, paradigm::PTHREAD, (0..count).collect());
+    }
+}

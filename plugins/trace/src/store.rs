@@ -1,0 +1,209 @@
+//! The process's memory for events: pages that streams fill, and that a flush empties all at once.
+
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use memmap2::{MmapMut, MmapOptions};
+use nix::sys::resource::{Resource, getrlimit};
+use tactus_formats::trace::{Chunk, Position, StreamId};
+use tactus_sdk::Services;
+
+use crate::settings::MAX_SIZE;
+use crate::signals::HeldSignals;
+use crate::spill::{GROWTH, Spill};
+
+pub(crate) type Page = Chunk<MmapMut>;
+
+const SMALLEST_PAGE: u64 = Page::SMALLEST as u64;
+const LARGEST_PAGE: u64 = 256 << 10;
+
+pub(crate) struct Store {
+    pub services: &'static dyn Services,
+    has_ended: AtomicBool,
+    flushes: AtomicU64,
+    pool: Mutex<Pool>,
+}
+
+/// Sizes are in bytes.
+pub(crate) struct Pool {
+    memory: u64,
+    allocated: u64,
+    /// The limit on the job's archive.
+    job_limit: u64,
+    /// `ulimit -f`.
+    file_limit: u64,
+    /// The raw size of the trace, if all pages in use were full.
+    committed: u64,
+    ranks: u32,
+    full: Vec<Page>,
+    spare: Vec<MmapMut>,
+    pub spill: Spill,
+}
+
+impl Store {
+    pub fn new(services: &'static dyn Services, memory: u64, max_size: u64) -> Self {
+        let pool = Pool {
+            memory,
+            allocated: 0,
+            job_limit: if max_size == 0 { u64::MAX } else { max_size },
+            file_limit: getrlimit(Resource::RLIMIT_FSIZE).map_or(u64::MAX, |(soft, _)| soft),
+            committed: 0,
+            ranks: 1,
+            full: Vec::new(),
+            spare: Vec::new(),
+            spill: Spill::new(),
+        };
+        Self { services, has_ended: false.into(), flushes: 0.into(), pool: pool.into() }
+    }
+
+    pub fn with_pool<R>(&self, work: impl FnOnce(&mut Pool) -> R) -> R {
+        let _signals = HeldSignals::all();
+        work(&mut self.pool.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Whether the trace has ended before the program.
+    #[inline(always)]
+    pub fn has_ended(&self) -> bool {
+        self.has_ended.load(Relaxed)
+    }
+
+    /// Ends the trace early. Only the first reason is told.
+    pub fn end(&self, reason: &str) {
+        if !self.has_ended.swap(true, Relaxed) {
+            self.services.warn(reason);
+        }
+    }
+
+    pub fn end_after(&self, error: &io::Error) {
+        self.end(&format!(
+            "the trace ends early, because it cannot be written: {error} (a filter makes it \
+             smaller, and SCOREP_EXPERIMENT_DIRECTORY chooses another place)"
+        ));
+    }
+
+    /// The process has learnt its place in the job.
+    pub fn settle(&self, directory: Option<&Path>, rank: u32, ranks: u32) {
+        self.with_pool(|pool| {
+            pool.ranks = ranks;
+            if let Some(Err(error)) = directory.map(|it| pool.spill.settle(it, rank)) {
+                self.end_after(&error);
+            }
+        });
+    }
+
+    /// Replaces a stream's full page with the next, or with none if the trace has ended. Returns
+    /// when a flush kept the caller waiting, be it its own or another thread's.
+    pub fn turn(&self, stream: StreamId, page: &mut Option<Page>) -> Option<(u64, u64)> {
+        let (began, flushes) = (self.services.now(), self.flushes.load(Relaxed));
+        self.with_pool(|pool| {
+            let start = page.as_ref().map(Page::end);
+            let size = if start.is_some() { pool.page_size() } else { SMALLEST_PAGE };
+            pool.full.extend(page.take());
+            *page =
+                self.issue(pool, size).map(|it| Page::new(it, stream, start.unwrap_or_default()));
+        });
+        (self.flushes.load(Relaxed) != flushes).then(|| (began, self.services.now()))
+    }
+
+    fn issue(&self, pool: &mut Pool, size: u64) -> Option<MmapMut> {
+        let size = pool.spare.last().map_or(size, |spare| spare.len() as u64);
+        if (pool.committed + size) * GROWTH > pool.limit() {
+            let limit = if pool.limit() == pool.file_limit {
+                "ulimit -f"
+            } else {
+                MAX_SIZE.declaration.name
+            };
+            self.end(&format!(
+                "the trace ends early, because it has reached {limit}; raise that, or use a filter"
+            ));
+        }
+        if self.has_ended() {
+            return None;
+        }
+        let mut bytes = pool.spare.pop().or_else(|| pool.allocate(size));
+        if bytes.is_none() && !pool.full.is_empty() {
+            self.flush(pool);
+            self.flushes.fetch_add(1, Relaxed);
+            bytes = pool.spare.pop().or_else(|| pool.allocate(size));
+        }
+        // Every stream needs a page, even if there are more of them than the memory is meant for.
+        match bytes.map_or_else(|| pool.map(SMALLEST_PAGE), Ok) {
+            Ok(bytes) => {
+                pool.committed += bytes.len() as u64;
+                Some(bytes).filter(|_| !self.has_ended())
+            }
+            Err(error) => {
+                self.end(&format!("the trace ends early, because there is no memory: {error}"));
+                None
+            }
+        }
+    }
+
+    pub fn flush(&self, pool: &mut Pool) {
+        if let Err(error) = pool.spill.append(&mut pool.full, pool.ranks, false) {
+            self.end_after(&error);
+        }
+        let size = pool.page_size();
+        for bytes in pool.full.drain(..).map(Page::into_bytes) {
+            match bytes.len() as u64 {
+                other if other != size => pool.allocated -= other,
+                _ => pool.spare.push(bytes),
+            }
+        }
+    }
+
+    /// Drops all of a stream after a place before its current page. What is on disk stays there,
+    /// and is skipped when it is read.
+    pub fn rewind(&self, page: &mut Page, to: Position) {
+        self.with_pool(|pool| {
+            let stream = page.stream();
+            let is_affected = |it: &mut Page| it.stream() == stream && it.end().offset > to.offset;
+            for mut freed in pool.full.extract_if(.., is_affected) {
+                if freed.start().offset < page.start().offset {
+                    std::mem::swap(page, &mut freed);
+                }
+                pool.committed -= freed.capacity() as u64;
+                pool.spare.push(freed.into_bytes());
+            }
+        });
+        page.rewind(to);
+    }
+}
+
+impl Pool {
+    /// What this process's part of the archive may take.
+    fn limit(&self) -> u64 {
+        self.file_limit.min(self.job_limit / u64::from(self.ranks))
+    }
+
+    /// Small enough that pages in use leave most of the memory, and of the limit, to full ones.
+    fn page_size(&self) -> u64 {
+        let size = (self.memory / 512).min(self.limit() / GROWTH / 64);
+        (size - size % SMALLEST_PAGE).clamp(SMALLEST_PAGE, LARGEST_PAGE)
+    }
+
+    fn allocate(&mut self, size: u64) -> Option<MmapMut> {
+        (self.allocated + size <= self.memory).then(|| self.map(size).ok())?
+    }
+
+    /// Populating it at once costs a fraction of what its page faults would.
+    fn map(&mut self, size: u64) -> io::Result<MmapMut> {
+        let bytes = MmapOptions::new().len(size as usize).populate().map_anon()?;
+        self.allocated += size;
+        Ok(bytes)
+    }
+
+    /// Gives back the memory that holds no events.
+    pub fn shrink(&mut self) {
+        self.allocated -= self.spare.drain(..).map(|bytes| bytes.len() as u64).sum::<u64>();
+    }
+
+    /// Ends it without a trace.
+    pub fn discard(&mut self) {
+        self.full.clear();
+        self.spare.clear();
+        self.spill.remove();
+    }
+}
