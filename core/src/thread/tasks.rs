@@ -185,7 +185,7 @@ impl Thread<'_> {
 
     pub(super) fn end_scope(&mut self, outer: Scope, time: u64) {
         while self.running_task().is_some() {
-            self.end_task_at(time, false);
+            self.end_task_at(time, true);
         }
         let tasks = &mut self.state.tasks;
         tasks.constructs.truncate(replace(&mut tasks.scope, outer).constructs);

@@ -67,7 +67,7 @@ impl Construct {
                 (_, Self::EitherBarrier | Self::ImplicitBarrier) => {
                     site.gccs_barrier(self, &source)
                 }
-                _ => (self, self.line_of_directive(&source).unwrap_or(source.line)),
+                _ => (self, self.line_of_directive(anchor, &source).unwrap_or(source.line)),
             };
             let place = Place { file: source.file, begin_line: line, end_line: line };
             construct.describe(Some(place), site.call)
@@ -75,31 +75,42 @@ impl Construct {
     }
 
     /// GCC gives most of its calls the line of whatever code lies next to them.
-    fn line_of_directive(self, source: &SourceLine) -> Option<u32> {
+    fn line_of_directive(self, anchor: Anchor, source: &SourceLine) -> Option<u32> {
         let starts: &[_] = match self {
-            Self::Loop | Self::Doacross => &["for", "do", "parallelfor", "paralleldo"],
-            Self::Sections | Self::Section => &["sections", "parallelsections"],
+            Self::Loop | Self::Doacross | Self::EndOfLoop => {
+                &["for", "do", "parallelfor", "paralleldo"]
+            }
+            Self::Sections | Self::Section | Self::EndOfSections => {
+                &["sections", "parallelsections"]
+            }
             Self::Single | Self::SingleBlock => &["single"],
             Self::Critical | Self::CriticalBlock => &["critical"],
             Self::Ordered | Self::OrderedBlock => &["ordered"],
             Self::Atomic => &["atomic"],
             _ => return None,
         };
-        let is_loop = matches!(self, Self::Loop | Self::Doacross);
-        let calls_runtime = |text: &str| {
-            text.contains("ordered") || (text.contains("schedule(") && !text.contains("static"))
+        let clause = match anchor {
+            Anchor::DynamicLoop => "dynamic",
+            Anchor::GuidedLoop => "guided",
+            Anchor::RuntimeLoop => "runtime",
+            Anchor::OrderedLoop => "ordered",
+            _ => "",
         };
         let directives = Directives::of_file(&source.file)?;
         let fits = |text: &str| starts.iter().any(|start| text.starts_with(start));
-        let likely = directives.near(source.line, |it| fits(it) && (!is_loop || calls_runtime(it)));
-        Some(likely.or_else(|| directives.near(source.line, fits))?.first_line)
+        let likely = directives.near(source.line, |it| fits(it) && it.contains(clause));
+        let line = likely.or_else(|| directives.near(source.line, fits))?.first_line;
+        let is_end = matches!(self, Self::EndOfLoop | Self::EndOfSections);
+        Some(directives.end_of_worksharing(line).filter(|_| is_end).unwrap_or(line))
     }
 
     fn words_and_kind(self) -> (&'static str, RegionKind) {
         match self {
             Self::Parallel => ("parallel", RegionKind::Parallel),
             Self::Barrier | Self::EitherBarrier => ("barrier", RegionKind::Barrier),
-            Self::ImplicitBarrier => ("implicit barrier", RegionKind::ImplicitBarrier),
+            Self::ImplicitBarrier | Self::EndOfLoop | Self::EndOfSections => {
+                ("implicit barrier", RegionKind::ImplicitBarrier)
+            }
             Self::Loop => ("for", RegionKind::Loop),
             Self::Sections => ("sections", RegionKind::Sections),
             Self::Section => ("section", RegionKind::Section),

@@ -104,17 +104,25 @@ impl Directives {
         self.at(line).is_some_and(|directive| directive.text.starts_with("barrier"))
     }
 
-    /// The `end do` or the like of the construct that a line belongs to, if it is the next directive
-    /// but for those that only stand inside one.
+    /// The `end do` or the like of the construct that a line belongs to, if it has one.
     pub fn end_of_worksharing(&self, line: u32) -> Option<u32> {
         const ENDS: [&str; 4] = ["enddo", "endsingle", "endsections", "endworkshare"];
-        const INNER: [&str; 7] =
-            ["critical", "endcritical", "ordered", "endordered", "atomic", "endatomic", "flush"];
+        /// These cannot stand directly inside one.
+        const OUTSIDE: [&str; 8] = [
+            "do",
+            "single",
+            "sections",
+            "workshare",
+            "barrier",
+            "master",
+            "parallel",
+            "endparallel",
+        ];
         let is_any =
             |it: &Directive, of: &[&str]| of.iter().any(|start| it.text.starts_with(start));
-        let mut later =
-            self.from(line).iter().filter(|it| it.first_line > line || is_any(it, &ENDS));
-        later.find(|it| !is_any(it, &INNER)).filter(|it| is_any(it, &ENDS)).map(|it| it.last_line)
+        let is_beyond = |it: &Directive| it.first_line > line && is_any(it, &OUTSIDE);
+        let mut inside = self.from(line).iter().take_while(|it| !is_beyond(it));
+        inside.find(|it| is_any(it, &ENDS)).map(|it| it.last_line)
     }
 }
 

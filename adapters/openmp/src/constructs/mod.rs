@@ -15,6 +15,9 @@ pub(crate) enum Construct {
     EitherBarrier,
     Loop,
     Sections,
+    /// The barriers that end those two, by their sites.
+    EndOfLoop,
+    EndOfSections,
     Section,
     Single,
     SingleBlock,
@@ -50,6 +53,23 @@ pub(crate) enum Anchor {
     GccCall,
     /// The same for LLVM's. It is 0 where the runtime has lost it.
     LlvmCall,
+    /// As `GccCall`, where the entry point tells a clause of the loop.
+    DynamicLoop,
+    GuidedLoop,
+    RuntimeLoop,
+    OrderedLoop,
+}
+
+impl Anchor {
+    const ALL: [Self; 7] = [
+        Self::Body,
+        Self::GccCall,
+        Self::LlvmCall,
+        Self::DynamicLoop,
+        Self::GuidedLoop,
+        Self::RuntimeLoop,
+        Self::OrderedLoop,
+    ];
 }
 
 /// Where a construct is in the program's code.
@@ -66,8 +86,10 @@ pub(crate) enum Interface {
     Ompt,
 }
 
+const _: () = assert!((Construct::Taskyield as u8) < 1 << Construct::BITS);
+
 impl Construct {
-    const BITS: u32 = 6;
+    const BITS: u32 = 5;
 
     fn variant(self, anchor: Anchor) -> u8 {
         (anchor as u8) << Self::BITS | self as u8
@@ -88,12 +110,9 @@ impl Construct {
     #[inline]
     pub fn innermost(self, thread: &mut Thread, interface: Interface) -> Option<Site> {
         let (address, variant) = thread.innermost_construct()?;
-        let anchors: &[_] = match interface {
-            Interface::Gomp => &[Anchor::GccCall, Anchor::Body],
-            Interface::Ompt => &[Anchor::LlvmCall],
-        };
-        let anchor = *anchors.iter().find(|&&anchor| self.variant(anchor) == variant)?;
-        Some(Site { anchor, address })
+        let anchor = Anchor::ALL[usize::from(variant >> Self::BITS)];
+        let is_seen = (anchor == Anchor::LlvmCall) == (interface == Interface::Ompt);
+        (is_seen && self.variant(anchor) == variant).then_some(Site { anchor, address })
     }
 
     /// Ends it, if it is the innermost open construct.

@@ -7,7 +7,7 @@ use tactus_core::{Call, RealFunction, interpose};
 use super::teams::Share;
 use super::worksharing::{ATOMIC, CRITICAL, Guarded, ORDERED, SINGLE};
 use super::{Intercepted, doacross};
-use crate::constructs::Construct;
+use crate::constructs::{Anchor, Construct};
 use crate::groups::Group;
 use crate::{c_name, warn_of_missing_runtime};
 
@@ -16,7 +16,7 @@ enum Meaning {
     Parallel(Share),
     /// The call is all that can be seen of the construct.
     Whole(Group, Construct),
-    LoopStart,
+    LoopStart(Anchor),
     DoacrossStart,
     SectionsStart,
     NextSection,
@@ -64,39 +64,39 @@ entry_points! {
     GOMP_parallel_loop_maybe_nonmonotonic_runtime(7): Parallel(Share::Loop),
     GOMP_barrier(0): Whole(Group::Barrier, Construct::EitherBarrier),
     GOMP_barrier_cancel(0): Whole(Group::Barrier, Construct::EitherBarrier),
-    GOMP_loop_start(9): LoopStart,
-    GOMP_loop_ordered_start(9): LoopStart,
-    GOMP_loop_static_start(6): LoopStart,
-    GOMP_loop_dynamic_start(6): LoopStart,
-    GOMP_loop_guided_start(6): LoopStart,
-    GOMP_loop_nonmonotonic_dynamic_start(6): LoopStart,
-    GOMP_loop_nonmonotonic_guided_start(6): LoopStart,
-    GOMP_loop_ordered_static_start(6): LoopStart,
-    GOMP_loop_ordered_dynamic_start(6): LoopStart,
-    GOMP_loop_ordered_guided_start(6): LoopStart,
-    GOMP_loop_runtime_start(5): LoopStart,
-    GOMP_loop_nonmonotonic_runtime_start(5): LoopStart,
-    GOMP_loop_maybe_nonmonotonic_runtime_start(5): LoopStart,
-    GOMP_loop_ordered_runtime_start(5): LoopStart,
+    GOMP_loop_start(9): LoopStart(Anchor::GccCall),
+    GOMP_loop_ordered_start(9): LoopStart(Anchor::OrderedLoop),
+    GOMP_loop_static_start(6): LoopStart(Anchor::GccCall),
+    GOMP_loop_dynamic_start(6): LoopStart(Anchor::DynamicLoop),
+    GOMP_loop_guided_start(6): LoopStart(Anchor::GuidedLoop),
+    GOMP_loop_nonmonotonic_dynamic_start(6): LoopStart(Anchor::DynamicLoop),
+    GOMP_loop_nonmonotonic_guided_start(6): LoopStart(Anchor::GuidedLoop),
+    GOMP_loop_ordered_static_start(6): LoopStart(Anchor::OrderedLoop),
+    GOMP_loop_ordered_dynamic_start(6): LoopStart(Anchor::OrderedLoop),
+    GOMP_loop_ordered_guided_start(6): LoopStart(Anchor::OrderedLoop),
+    GOMP_loop_runtime_start(5): LoopStart(Anchor::RuntimeLoop),
+    GOMP_loop_nonmonotonic_runtime_start(5): LoopStart(Anchor::RuntimeLoop),
+    GOMP_loop_maybe_nonmonotonic_runtime_start(5): LoopStart(Anchor::RuntimeLoop),
+    GOMP_loop_ordered_runtime_start(5): LoopStart(Anchor::OrderedLoop),
     GOMP_loop_doacross_start(8): DoacrossStart,
     GOMP_loop_doacross_static_start(5): DoacrossStart,
     GOMP_loop_doacross_dynamic_start(5): DoacrossStart,
     GOMP_loop_doacross_guided_start(5): DoacrossStart,
     GOMP_loop_doacross_runtime_start(4): DoacrossStart,
-    GOMP_loop_ull_start(10): LoopStart,
-    GOMP_loop_ull_ordered_start(10): LoopStart,
-    GOMP_loop_ull_static_start(7): LoopStart,
-    GOMP_loop_ull_dynamic_start(7): LoopStart,
-    GOMP_loop_ull_guided_start(7): LoopStart,
-    GOMP_loop_ull_nonmonotonic_dynamic_start(7): LoopStart,
-    GOMP_loop_ull_nonmonotonic_guided_start(7): LoopStart,
-    GOMP_loop_ull_ordered_static_start(7): LoopStart,
-    GOMP_loop_ull_ordered_dynamic_start(7): LoopStart,
-    GOMP_loop_ull_ordered_guided_start(7): LoopStart,
-    GOMP_loop_ull_runtime_start(6): LoopStart,
-    GOMP_loop_ull_nonmonotonic_runtime_start(6): LoopStart,
-    GOMP_loop_ull_maybe_nonmonotonic_runtime_start(6): LoopStart,
-    GOMP_loop_ull_ordered_runtime_start(6): LoopStart,
+    GOMP_loop_ull_start(10): LoopStart(Anchor::GccCall),
+    GOMP_loop_ull_ordered_start(10): LoopStart(Anchor::OrderedLoop),
+    GOMP_loop_ull_static_start(7): LoopStart(Anchor::GccCall),
+    GOMP_loop_ull_dynamic_start(7): LoopStart(Anchor::DynamicLoop),
+    GOMP_loop_ull_guided_start(7): LoopStart(Anchor::GuidedLoop),
+    GOMP_loop_ull_nonmonotonic_dynamic_start(7): LoopStart(Anchor::DynamicLoop),
+    GOMP_loop_ull_nonmonotonic_guided_start(7): LoopStart(Anchor::GuidedLoop),
+    GOMP_loop_ull_ordered_static_start(7): LoopStart(Anchor::OrderedLoop),
+    GOMP_loop_ull_ordered_dynamic_start(7): LoopStart(Anchor::OrderedLoop),
+    GOMP_loop_ull_ordered_guided_start(7): LoopStart(Anchor::OrderedLoop),
+    GOMP_loop_ull_runtime_start(6): LoopStart(Anchor::RuntimeLoop),
+    GOMP_loop_ull_nonmonotonic_runtime_start(6): LoopStart(Anchor::RuntimeLoop),
+    GOMP_loop_ull_maybe_nonmonotonic_runtime_start(6): LoopStart(Anchor::RuntimeLoop),
+    GOMP_loop_ull_ordered_runtime_start(6): LoopStart(Anchor::OrderedLoop),
     GOMP_loop_ull_doacross_start(8): DoacrossStart,
     GOMP_loop_ull_doacross_static_start(5): DoacrossStart,
     GOMP_loop_ull_doacross_dynamic_start(5): DoacrossStart,
@@ -153,10 +153,10 @@ unsafe extern "C-unwind" fn on_call(index: u32, call: &mut Call) -> usize {
         // SAFETY: the table says what the arguments are.
         Meaning::Parallel(share) => unsafe { call.parallel(share) },
         Meaning::Whole(group, construct) => call.forward_in(group, construct),
-        Meaning::LoopStart => call.start_loop(),
+        Meaning::LoopStart(anchor) => call.start_loop(anchor),
         Meaning::DoacrossStart => {
             doacross::expect_loops(call.argument(0) as u32);
-            call.start_loop()
+            call.start_loop(Anchor::OrderedLoop)
         }
         Meaning::SectionsStart => call.start_sections(),
         Meaning::NextSection => call.next_section(),

@@ -55,9 +55,13 @@ impl Intercepted<'_> {
     /// Enters the construct that the call stands for.
     #[inline(always)]
     fn open(&self, thread: &mut Thread, construct: Construct) {
+        self.open_as(thread, construct, Anchor::GccCall);
+    }
+
+    #[inline(always)]
+    fn open_as(&self, thread: &mut Thread, construct: Construct, anchor: Anchor) {
         thread.unwind(self.call.stack_pointer());
-        let site = Site { anchor: Anchor::GccCall, address: self.call.return_address() };
-        construct.open(thread, site);
+        construct.open(thread, Site { anchor, address: self.call.return_address() });
     }
 
     /// Makes the call inside a visit of a construct.

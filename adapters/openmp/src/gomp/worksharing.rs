@@ -3,8 +3,8 @@
 use tactus_sdk::Paradigm;
 
 use super::Intercepted;
-use crate::constructs::Construct;
 use crate::constructs::Interface::Gomp;
+use crate::constructs::{Anchor, Construct};
 use crate::groups::Group;
 
 /// A construct whose body a thread may have to wait for. That wait is the construct's own time.
@@ -35,21 +35,21 @@ pub(super) const ATOMIC: Guarded =
 
 impl Intercepted<'_> {
     /// In LLVM's runtime one entry point may call another, which begins nothing new.
-    fn start_worksharing(&self, group: Group, construct: Construct) -> usize {
+    fn start_worksharing(&self, group: Group, construct: Construct, anchor: Anchor) -> usize {
         group.record_use(|thread| {
             if construct.innermost(thread, Gomp).is_none() {
-                self.open(thread, construct);
+                self.open_as(thread, construct, anchor);
             }
         });
         self.forward()
     }
 
-    pub(super) fn start_loop(&self) -> usize {
-        self.start_worksharing(Group::Loop, Construct::Loop)
+    pub(super) fn start_loop(&self, anchor: Anchor) -> usize {
+        self.start_worksharing(Group::Loop, Construct::Loop, anchor)
     }
 
     pub(super) fn start_sections(&self) -> usize {
-        begin_section(self.start_worksharing(Group::Sections, Construct::Sections))
+        begin_section(self.start_worksharing(Group::Sections, Construct::Sections, Anchor::GccCall))
     }
 
     pub(super) fn next_section(&self) -> usize {
@@ -62,7 +62,16 @@ impl Intercepted<'_> {
             // One that was cancelled is still open.
             group.record(|thread| Construct::Section.close(thread, Gomp));
         }
+        let end = if construct == Construct::Loop {
+            Construct::EndOfLoop
+        } else {
+            Construct::EndOfSections
+        };
         let result = match waits {
+            true if group.is_on() => {
+                Group::Barrier.record_use(|thread| construct.open_part(end, thread, Gomp));
+                self.forward_and_close(Group::Barrier, end)
+            }
             true => self.forward_in(Group::Barrier, Construct::ImplicitBarrier),
             false => self.forward(),
         };

@@ -83,7 +83,8 @@ impl TaskData {
     }
 
     /// Its note in core is its key and that of the task that it interrupts.
-    fn begin(self, thread: &mut Thread, interrupted: u64) -> bool {
+    fn begin(self, thread: &mut Thread) -> bool {
+        let interrupted = thread.running_task().map_or(0, |[key, _]| key);
         let generation = self.bits(0, Self::CREATOR_SHIFT);
         let task = Task { team: thread.seat().0, creator: self.creator(), generation };
         let is_new = self.0 & Self::HAS_STARTED == 0;
@@ -91,8 +92,8 @@ impl TaskData {
     }
 }
 
-/// The runtime says that a task is running. It may not have reported the end of an untied task's last
-/// part: whichever thread is the last to return from any part completes the task.
+/// The runtime says that a task is running. It has not reported the end of an untied task's last part
+/// if another thread was still returning from an earlier one, and tells that thread instead.
 pub(super) fn note_running(thread: &mut Thread, task: Option<&TaskData>) {
     let Some(running) = task.map(|task| task.key()) else { return };
     while let Some([key, interrupted]) = thread.running_task()
@@ -100,12 +101,12 @@ pub(super) fn note_running(thread: &mut Thread, task: Option<&TaskData>) {
         && key != running
         && interrupted == running
     {
-        thread.end_task(false);
+        thread.end_task(true);
     }
 }
 
 pub(super) extern "C" fn create(
-    creator: Option<&TaskData>,
+    _creator: *const TaskData,
     _frame: *const c_void,
     new: Option<&mut TaskData>,
     flags: c_int,
@@ -122,7 +123,8 @@ pub(super) extern "C" fn create(
         false => (Construct::Task, Construct::CreateTask),
     };
     let data = Group::Task.record_use(|thread| {
-        let helper = creator.filter(|it| it.key() != 0 && is_lost(return_address));
+        let running = thread.running_task().map(|[key, _]| TaskData(key));
+        let helper = running.filter(|it| it.key() != 0 && is_lost(return_address));
         let (region, task) = if let Some(site) = Construct::Taskloop.innermost(thread, Ompt) {
             (kind.region(thread, site), thread.create_task())
         } else if let Some(helper) = helper {
@@ -150,7 +152,8 @@ pub(super) unsafe extern "C" fn schedule(prior: *mut TaskData, status: c_int, ne
     let [from, to] = [prior, next].map(|it| unsafe { it.as_ref() }.copied().unwrap_or_default());
     match status {
         SWITCH | YIELD if from.key() | to.key() != 0 => {
-            if Group::Task.record(|thread| switch(thread, from, to)) == Some(true) {
+            let has_begun = Group::Task.record(|thread| switch(thread, from, to));
+            if has_begun == Some(true) {
                 // SAFETY: as above. It has a key, so it is not null.
                 unsafe { (*next).0 |= TaskData::HAS_STARTED };
             }
@@ -160,7 +163,8 @@ pub(super) unsafe extern "C" fn schedule(prior: *mut TaskData, status: c_int, ne
             Group::Task.record(|thread| {
                 note_running(thread, Some(&from));
                 let is_running = thread.running_task().is_some_and(|[key, _]| key == from.key());
-                if is_running || from.begin(thread, to.key()) {
+                // One that is cancelled between two parts needs a last one to end in.
+                if is_running || (status == CANCEL && from.begin(thread)) {
                     thread.end_task(true);
                 }
             });
@@ -184,7 +188,7 @@ fn switch(thread: &mut Thread, from: TaskData, to: TaskData) -> bool {
     if ends_part {
         thread.end_task(false);
     }
-    !ends_part && to.key() != 0 && to.begin(thread, from.key())
+    !ends_part && to.key() != 0 && to.begin(thread)
 }
 
 thread_local! {

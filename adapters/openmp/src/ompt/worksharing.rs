@@ -115,6 +115,7 @@ pub(super) extern "C" fn mutex_acquired(kind: c_int, lock: u64, _return_address:
     group.record(|thread| {
         if let Some(site) = construct.innermost(thread, Ompt) {
             if kind == MUTEX_CRITICAL {
+                thread.await_last_release(Paradigm::OpenMp, lock as usize);
                 thread.acquired_lock(Paradigm::OpenMp, lock as usize);
             }
             block.open(thread, site);
