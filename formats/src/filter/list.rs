@@ -70,7 +70,7 @@ impl RuleList {
     }
 
     pub fn last_match(&self, names: &Names) -> Option<usize> {
-        let literal = self.literal_matches(names).last().copied();
+        let literal = self.literal_matches(names).filter_map(<[usize]>::last).max().copied();
         let found = literal.max(self.signature_matches(names).next_back());
         let mut later = self.wildcards.iter().rev().take_while(|rule| Some(rule.index) > found);
         later.find(|rule| rule.matches(names)).map(|rule| rule.index).or(found)
@@ -78,15 +78,19 @@ impl RuleList {
 
     /// Marks each rule that matches.
     pub fn mark_matches(&self, names: &Names, matched: &mut [bool]) {
-        let literals = self.literal_matches(names).iter().copied();
+        let literals = self.literal_matches(names).flatten().copied();
         literals.chain(self.signature_matches(names)).for_each(|index| matched[index] = true);
         for rule in &self.wildcards {
             matched[rule.index] = matched[rule.index] || rule.matches(names);
         }
     }
 
-    fn literal_matches(&self, names: &Names) -> &[usize] {
-        self.literals.get(names.text).map_or(&[], Vec::as_slice)
+    fn literal_matches(&self, names: &Names) -> impl Iterator<Item = &[usize]> {
+        // A profile of Score-P's has `int main()`. Other signatures are compared as such.
+        let is_declared = |symbol: &&str| !symbol.starts_with("_Z") && names.text.ends_with(')');
+        let c_name = names.symbol.filter(is_declared).filter(|_| names.spellings().is_some());
+        let texts = [names.text].into_iter().chain(c_name);
+        texts.filter_map(|text| self.literals.get(text)).map(Vec::as_slice)
     }
 
     fn signature_matches(&self, names: &Names) -> impl DoubleEndedIterator<Item = usize> {
