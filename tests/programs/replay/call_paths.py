@@ -14,7 +14,7 @@ BYTES = (
     "io_bytes_written",
 )
 Place = tuple[str, str]
-"""The names of a process and of its location."""
+"""The names of a process and of its location. Locations of one name are added up."""
 
 
 class Region(NamedTuple):

@@ -36,9 +36,9 @@ def read(file: Path) -> tuple[CallPath, list[Place]]:
                 row = values.cnode_values(node).tolist()
                 for place, column in zip(places, columns):
                     if row[column] and name == "time":
-                        own.seconds[place] = row[column]
+                        own.add_time(place, row[column])
                     elif row[column]:
-                        own.counts[name, place] = row[column]
+                        own.counts[name, place] += row[column]
             if is_split:
                 path.counts.update(own.counts)
             else:
