@@ -47,10 +47,19 @@ macro_rules! at_site {
     ($function:ident, |$region:pat_param, $from:pat_param| $work:expr, $($name:literal),+) => {
         extern "C" fn $function(
             handle: &Region, _: Unused, _: Unused, name: Text, types: u32, file: Text, line: u32,
-            $from: StackPointer,
+            from: StackPointer,
         ) {
-            if let Some($region) = handle.get().or_else(|| define(handle, name, types, file, line)) {
-                $work
+            // Apart, so that the usual call has nothing to keep across another.
+            #[cold]
+            #[inline(never)]
+            extern "C" fn first(handle: &Region, name: Text, types: u32, file: Text, line: u32, $from: StackPointer) {
+                if let Some($region) = define(handle, name, types, file, line) {
+                    $work
+                }
+            }
+            match (handle.get(), from) {
+                (Some($region), $from) => $work,
+                (None, _) => first(handle, name, types, file, line, from),
             }
         }
         export!($function, 0 => $($name),+);

@@ -6,7 +6,7 @@ use tactus_core::arch::StackPointer;
 use tactus_core::definitions::define_region;
 use tactus_core::definitions::user::{MarkedRegion, set_group};
 use tactus_core::with_thread;
-use tactus_formats::filter::{Subject, Verdict};
+use tactus_formats::filter::{Filter, Subject, Verdict};
 use tactus_sdk::user::UserEvent;
 use tactus_sdk::{Event, Paradigm, Region, RegionKind};
 
@@ -60,8 +60,7 @@ impl Site<'_> {
     fn define(self, setup: &'static Setup) -> UserRegion {
         let name = if self.name.is_empty() { "UNKNOWN".into() } else { lossy(self.name) };
         let file = simplified(Path::new(&lossy(self.file))).to_string_lossy().into_owned();
-        let subject = Subject { name: &name, mangled_name: &name, file: Some(&file) };
-        if setup.filter.verdict(subject) == Verdict::Excluded {
+        if is_excluded(setup.filter, &name, &file) {
             return UserRegion::Filtered;
         }
         let kind = kind(self.types);
@@ -83,6 +82,19 @@ impl Site<'_> {
             None => UserRegion::Plain(marked),
         }
     }
+}
+
+/// Score-P's driver makes `__FILE__` absolute, so its users write `*/solve.c`. A relative file is
+/// therefore tried below a folder too, and a rule that tells either spelling from others counts.
+fn is_excluded(filter: &Filter, name: &str, file: &str) -> bool {
+    let excludes = |file: &str| {
+        filter.verdict(Subject { name, mangled_name: name, file: Some(file) }) == Verdict::Excluded
+    };
+    let as_given = excludes(file);
+    if file.is_empty() || file.starts_with('/') || as_given != excludes("?") {
+        return as_given;
+    }
+    excludes(&format!("./{file}"))
 }
 
 fn kind(types: u32) -> RegionKind {
@@ -117,7 +129,7 @@ impl UserRegion {
     #[inline(always)]
     pub fn begin(&'static self, from: StackPointer) {
         match self {
-            Self::Plain(region) => drop(with_thread(|it| it.begin_marked(region, from.address()))),
+            Self::Plain(region) => region.begin(from),
             _ => self.begin_unusually(from),
         }
     }
@@ -125,23 +137,23 @@ impl UserRegion {
     #[inline(always)]
     pub fn end(&self, from: StackPointer) {
         match self {
-            Self::Plain(region) => drop(with_thread(|it| it.end_marked(region, from.address()))),
+            Self::Plain(region) => region.end(from),
             _ => self.end_unusually(from),
         }
     }
 
     #[inline(never)]
-    fn begin_unusually(&'static self, from: StackPointer) {
+    extern "C" fn begin_unusually(&'static self, from: StackPointer) {
         if let Self::Selected(region, trigger) = self {
             trigger.before_begin();
-            with_thread(|thread| thread.begin_marked(region, from.address()));
+            region.begin(from);
         }
     }
 
     #[inline(never)]
-    fn end_unusually(&self, from: StackPointer) {
+    extern "C" fn end_unusually(&self, from: StackPointer) {
         if let Self::Selected(region, trigger) = self {
-            with_thread(|thread| thread.end_marked(region, from.address()));
+            region.end(from);
             trigger.after_end();
         }
     }

@@ -40,7 +40,7 @@ pub struct MarkedRegion {
     pub id: RegionId,
     /// Whether its visits are kept apart.
     pub is_dynamic: bool,
-    /// Whether it stands for the function that begins it, and so ends with that.
+    /// Whether it stands for a whole function, and so ends with one of its name.
     pub is_function: bool,
     /// How many visits of a dynamic region are kept apart, at least 1, if not all.
     pub visits_apart: Option<u64>,

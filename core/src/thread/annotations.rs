@@ -2,6 +2,7 @@
 
 mod regions;
 mod splits;
+mod usual;
 mod wrappers;
 
 use std::hash::BuildHasher;
@@ -17,6 +18,9 @@ use crate::definitions::user::{self, MarkedRegion, TopologyId};
 use crate::definitions::{self, Standing};
 use crate::tree::{Node, Presence};
 use crate::warn_job;
+
+/// A function that leaves more visits open is no wrapper.
+const MOST_CARRIED: usize = 64;
 
 /// A thread's dealings with annotations.
 #[derive(Default)]
@@ -53,6 +57,10 @@ enum Nature {
 }
 
 impl OpenVisit {
+    fn is_annotation(&self) -> bool {
+        matches!(self.nature, Nature::Marked(_) | Nature::Split)
+    }
+
     fn marked(&self) -> Option<&'static MarkedRegion> {
         if let Nature::Marked(region) = self.nature { Some(region) } else { None }
     }

@@ -12,6 +12,18 @@ impl StackPointer {
     pub fn address(self) -> usize {
         self.0.to_bits() as usize
     }
+
+    /// The address after the program's call instruction.
+    pub(crate) fn return_address(self) -> usize {
+        // SAFETY: only the stubs below make these, for the length of their call.
+        unsafe { *(self.address() as *const usize) }
+    }
+
+    /// Whether a function that began with this stack pointer may have been called from the same
+    /// frame as ours. A call with one or two arguments on the stack begins that much lower.
+    pub(crate) fn may_be_sibling_of(self, stack_pointer: usize) -> bool {
+        stack_pointer == self.address() + 16
+    }
 }
 
 /// Exports an `extern "C"` function under some names. Its last parameter is a [`StackPointer`] that

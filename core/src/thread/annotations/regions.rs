@@ -1,14 +1,13 @@
 //! Beginning and ending the regions that the program marks, and mending ends that do not match.
 
 use std::ptr;
-use std::sync::atomic::Ordering::Relaxed;
 
 use tactus_sdk::RegionId;
 
-use super::{Nature, Thread};
-use crate::clock;
+use super::{MOST_CARRIED, Nature, Thread};
+use crate::arch::StackPointer;
 use crate::definitions::user::MarkedRegion;
-use crate::thread::Visit;
+use crate::thread::{State, Visit};
 use crate::tree::Node;
 
 /// The slots of a thread's cache of nodes.
@@ -21,30 +20,27 @@ pub(super) fn slot(parent: &Node, region: RegionId) -> usize {
     ((parent.address() >> 6).wrapping_mul(37) ^ region.0 as usize) % CACHED
 }
 
-impl Thread<'_> {
-    /// Begins a visit, through a call with this stack pointer.
+impl State {
+    /// The node of a region below the current one, if its visits need nothing special.
     #[inline(always)]
-    pub fn begin_marked(&mut self, region: &'static MarkedRegion, stack_pointer: usize) {
-        let current = self.state.current;
-        let enclosing = current.stack_pointer.load(Relaxed);
-        if let Some(&Some(node)) = self.state.annotations.cache.get(slot(current, region.id))
-            && node.parent.is_some_and(|parent| ptr::eq(parent, current))
-            && node.region == region.id
-            && enclosing > stack_pointer
-            && !self.is_paused()
-        {
-            let _ends_by_its_region = self.open_node(node, (enclosing - 1) | 1);
-        } else {
-            self.begin_unusually(region, stack_pointer);
-        }
+    pub(super) fn cached_child(&self, region: RegionId) -> Option<&'static Node> {
+        let node = (*self.annotations.cache.get(slot(self.current, region))?)?;
+        let is_child = node.parent.is_some_and(|parent| ptr::eq(parent, self.current));
+        (is_child && node.region == region).then_some(node)
     }
+}
 
-    #[inline(never)]
-    fn begin_unusually(&mut self, region: &'static MarkedRegion, stack_pointer: usize) {
+impl Thread<'_> {
+    pub(super) fn begin_marked(&mut self, region: &'static MarkedRegion, from: StackPointer) {
         if self.is_paused() || self.state.folded.len() >= MOST_FOLDED {
             return self.excuse(region.id);
         }
-        self.unwind(stack_pointer);
+        self.unwind(from.address());
+        if let Some(node) = self.state.cached_child(region.id) {
+            let _ends_by_its_region = self.open_node(node, (self.stack_pointer() - 1) | 1);
+            return;
+        }
+        self.unwind_sibling(from);
         self.state.annotations.regions.insert(region.id, region);
         let is_plain = self.prepare_caller(region.id);
         let parent = self.state.current;
@@ -58,23 +54,20 @@ impl Thread<'_> {
         }
     }
 
-    /// Ends a visit, through a call with this stack pointer.
-    #[inline(always)]
-    pub fn end_marked(&mut self, region: &MarkedRegion, stack_pointer: usize) {
-        let current = self.state.current;
-        if current.region == region.id
-            && current.stack_pointer.load(Relaxed) > stack_pointer
-            && current.address() != self.state.annotations.wrappers.innermost
-            && !self.state.has_loose_ends
+    /// The stack pointer does not tell a caller with a small frame from a function that the caller
+    /// left by an exception, but the return address does.
+    fn unwind_sibling(&mut self, from: StackPointer) {
+        let function = self.open_visits().take(MOST_CARRIED).find(|it| !it.is_annotation());
+        if let Some(function) = function.filter(|it| from.may_be_sibling_of(it.stack_pointer))
+            && crate::hooks::adapter()
+                .and_then(|it| (it.identify)(from.return_address()).kind.region())
+                != Some(function.region)
         {
-            self.close_one(clock::now());
-        } else {
-            self.end_unusually(region, stack_pointer);
+            self.unwind(function.stack_pointer);
         }
     }
 
-    #[inline(never)]
-    fn end_unusually(&mut self, region: &MarkedRegion, stack_pointer: usize) {
+    pub(super) fn end_marked(&mut self, region: &MarkedRegion, stack_pointer: usize) {
         if self.is_paused() && self.take_excuse(region.id) {
             return;
         }

@@ -10,12 +10,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use rustc_hash::FxHashMap;
 use tactus_sdk::RegionId;
 
-use super::{Nature, OpenVisit, Thread, name_of, regions};
+use super::{MOST_CARRIED, Nature, OpenVisit, Thread, name_of, regions};
 use crate::thread::Visit;
 use crate::tree::Node;
-
-/// A function that leaves more visits open is no wrapper.
-const MOST_CARRIED: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Wrappers {
@@ -72,8 +69,7 @@ impl Thread<'_> {
     /// Returns whether it has ended the function's visit, which it does if regions are open there.
     #[inline(never)]
     fn carry_out_of(&mut self, is_function: impl Fn(&OpenVisit) -> bool) -> bool {
-        let is_own = |visit: &OpenVisit| matches!(visit.nature, Nature::Marked(_) | Nature::Split);
-        let count = self.open_visits().take_while(is_own).count();
+        let count = self.open_visits().take_while(OpenVisit::is_annotation).count();
         let Some(function) = self.open_visits().nth(count).filter(is_function) else {
             return false;
         };
@@ -85,29 +81,35 @@ impl Thread<'_> {
         // The function's own parameters end with it.
         while inner.pop_if(|visit| visit.marked().is_none()).is_some() {}
         let is_recorded = !self.is_paused();
-        let goes_on =
-            is_recorded && count <= MOST_CARRIED && inner.iter().all(|it| self.may_outlive(it));
+        let goes_on = is_recorded
+            && count <= MOST_CARRIED
+            && !(self.open_visits().nth(count + 1).is_none() && name_of(function.region) == "main")
+            && inner.iter().all(|visit| self.may_outlive(visit, function.region));
         let visit = Visit(self.depth() - 1 - count as u32);
         if goes_on {
             self.move_out(visit, &inner, 1);
             return true;
         }
         if is_recorded {
-            self.complain_of_missing_end(marked.id, function.region);
+            let mut carried = self.state.annotations.wrappers.carried.iter();
+            let origin =
+                carried.rfind(|it| it.node.region == marked.id).and_then(|it| it.origin.0.parent);
+            self.complain_of_missing_end(marked.id, origin.map_or(function.region, |it| it.region));
         }
         inner.iter().filter_map(OpenVisit::marked).for_each(|region| self.excuse(region.id));
         self.exit(visit);
         true
     }
 
-    fn may_outlive(&self, visit: &OpenVisit) -> bool {
+    fn may_outlive(&self, visit: &OpenVisit, function: RegionId) -> bool {
         let Some(region) = visit.marked() else { return true };
         let wrappers = &self.state.annotations.wrappers;
         let has_ended_here = |node: &Node| {
             node.visits.load(Relaxed) > 1
                 || wrappers.habits.get(&habit_key(node)) == Some(&Habit::EndsWithFunction)
         };
-        !region.is_function && !visit.node.is_some_and(has_ended_here)
+        let is_the_function = region.is_function && name_of(function).contains(&region.name);
+        !is_the_function && !visit.node.is_some_and(has_ended_here)
     }
 
     /// Ends a visit, and lets those inside it, the innermost first, go on outside it.
@@ -205,6 +207,9 @@ impl Thread<'_> {
     /// Drops the notes of visits that something else has ended.
     fn forget_ended(&mut self) {
         let (current, wrappers) = (self.state.current, &mut self.state.annotations.wrappers);
+        if wrappers.innermost == 0 {
+            return;
+        }
         wrappers.carried.retain(|it| {
             it.node.entered.load(Relaxed) == it.entered
                 && current.and_callers().any(|open| open.address() == it.node.address())

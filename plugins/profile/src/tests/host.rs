@@ -41,6 +41,7 @@ impl TestHost {
             callers.truncate(indented.len() - name.len());
             let kind = match name {
                 "barrier" => RegionKind::ImplicitBarrier,
+                "TASKS" => RegionKind::Artificial,
                 _ if name.starts_with("parallel") => RegionKind::Parallel,
                 _ => RegionKind::Function,
             };

@@ -149,6 +149,21 @@ fn a_tau_snapshot_has_paths_and_totals_that_count_a_recursion_once() {
 }
 
 #[test]
+fn the_time_of_tasks_is_no_part_of_the_roots_a_second_time() {
+    let lines: [(_, _, _, &[u64]); 5] = [
+        ("app", 1, 9., &[]),
+        (" parallel", 1, 7., &[]),
+        ("  task", 1, 5., &[]),
+        (" TASKS", 0, 5., &[]),
+        ("  task", 1, 5., &[]),
+    ];
+    let host = TestHost::new().thread("Master thread", &lines).thread("Worker", &lines);
+    assert_eq!(row(&written(&host, Format::Cube4), "time", APP), [9., 9.]);
+    assert_eq!(row(&written(&host, Format::ThreadTuple), "time", APP), [4.]);
+    assert_eq!(row(&written(&host, Format::KeyThreads), "time", APP).iter().sum::<f64>(), 18.);
+}
+
+#[test]
 fn a_base_name_that_is_no_file_name_gets_a_warning_and_loses_nothing() {
     for name in ["", "/tmp/run", &"n".repeat(250)] {
         let host = team();

@@ -1,0 +1,95 @@
+//! The usual visit of a marked region, which does what the function hooks do for a function's. It
+//! calls nothing, so no register has to be saved. All else goes through [`with_thread`].
+
+use std::ptr;
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use std::sync::atomic::compiler_fence;
+
+use tactus_sdk::Step;
+
+use crate::arch::{StackPointer, read_counter, thread_pointer};
+use crate::definitions::user::MarkedRegion;
+use crate::location::{Gate, Location};
+use crate::thread::{State, with_thread};
+
+impl MarkedRegion {
+    /// Begins a visit, through a call with this stack pointer.
+    #[inline(always)]
+    pub fn begin(&'static self, from: StackPointer) {
+        let begun = self.take_step(false, |state| {
+            let enclosing = state.current.stack_pointer.load(Relaxed);
+            let node = state.cached_child(self.id).filter(|_| enclosing > from.address())?;
+            state.current = node;
+            let now = read_counter();
+            node.open(now, (enclosing - 1) | 1);
+            Some(now)
+        });
+        if !begun {
+            self.begin_with_thread(from);
+        }
+    }
+
+    /// Ends a visit, through a call with this stack pointer.
+    #[inline(always)]
+    pub fn end(&self, from: StackPointer) {
+        let ended = self.take_step(true, |state| {
+            let node = state.current;
+            let is_usual = node.region == self.id
+                && node.stack_pointer.load(Relaxed) > from.address()
+                && node.address() != state.annotations.wrappers.innermost
+                && !ptr::eq(node, state.base)
+                && !state.has_loose_ends;
+            state.current = node.parent.filter(|_| is_usual)?;
+            let now = read_counter();
+            node.close(now);
+            Some(now)
+        });
+        if !ended {
+            self.end_with_thread(from);
+        }
+    }
+
+    /// `step` moves in the call tree and returns the time of that, or leaves all as it is.
+    #[inline(always)]
+    fn take_step(&self, is_exit: bool, step: impl FnOnce(&mut State) -> Option<u64>) -> bool {
+        let pointer = thread_pointer();
+        // SAFETY: all that the thread pointer points to begins with a gate, and is never freed.
+        let Some(gate) = (unsafe { pointer.cast::<Gate>().as_ref() }) else { return false };
+        if gate.state.load(Relaxed) | gate.mail.load(Relaxed) != 0 {
+            return false;
+        }
+        gate.state.store(Gate::BUSY, Relaxed);
+        compiler_fence(SeqCst);
+        // SAFETY: only a location's gate is ever open, and having made it busy we own the state.
+        let (steps, state) = unsafe {
+            let location = &*pointer.cast::<Location>();
+            (&location.steps, &mut *location.state.get())
+        };
+        let time = if state.is_observed {
+            // There is never room where observers want more than steps.
+            let next = steps.next.load(Relaxed);
+            let time = if next == steps.last { None } else { step(state) };
+            time.inspect(|&time| {
+                // SAFETY: `next` is in the batch, before `last`.
+                unsafe { next.write(Step { time, region: self.id, is_exit: is_exit.into() }) };
+                steps.next.store(next.wrapping_add(1), Release);
+            })
+        } else {
+            step(state)
+        };
+        compiler_fence(SeqCst);
+        gate.state.store(0, Relaxed);
+        time.is_some()
+    }
+
+    /// `extern "C"` cannot unwind, so the exported functions can jump here.
+    #[inline(never)]
+    extern "C" fn begin_with_thread(&'static self, from: StackPointer) {
+        with_thread(|thread| thread.begin_marked(self, from));
+    }
+
+    #[inline(never)]
+    extern "C" fn end_with_thread(&self, from: StackPointer) {
+        with_thread(|thread| thread.end_marked(self, from.address()));
+    }
+}
