@@ -135,11 +135,20 @@ impl Filter {
 
     /// What the rules say.
     pub fn verdict(&self, subject: Subject) -> Verdict {
+        self.verdict_for(subject, &Names::of(subject))
+    }
+
+    /// What they say in Score-P, which tries no other spelling of a C++ name.
+    pub fn verdict_as_written(&self, subject: Subject) -> Verdict {
+        self.verdict_for(subject, &Names::plain(subject.name))
+    }
+
+    fn verdict_for(&self, subject: Subject, names: &Names) -> Verdict {
         let by_file = subject.file.and_then(|file| self.files.last_match(&Names::plain(file)));
         if by_file.is_some_and(|index| self.rules[index].action == Action::Exclude) {
             return Verdict::Excluded;
         }
-        let by_name = self.names.last_match(&Names::of(subject));
+        let by_name = self.names.last_match(names);
         let by_symbol = self.mangled_names.last_match(&Names::plain(subject.symbol()));
         match by_name.max(by_symbol).map(|index| &self.rules[index]) {
             Some(rule) if rule.action == Action::Exclude => Verdict::Excluded,

@@ -1,7 +1,7 @@
 //! C++'s two spellings, and its standard library.
 
 use super::{excludes, regions};
-use crate::filter::{Subject, escape, is_standard_library};
+use crate::filter::{Subject, Verdict, escape, is_standard_library};
 
 /// Functions as Score-P 8.4's GCC plugin and `c++filt` name them.
 const NAMES: &str = "\
@@ -96,6 +96,8 @@ fn functions_with_c_linkage() {
     assert!(is_excluded(r"int\ main(int,\ char**)", "main", "main"));
     assert!(is_excluded(r"int\ main(*", "main", "main"));
     assert!(is_excluded("main", "int main(int, char**)", "main"));
+    let main = Subject { name: "int main()", mangled_name: "main", file: None };
+    assert_eq!(regions("EXCLUDE main").verdict_as_written(main), Verdict::Included);
     assert!(!is_excluded("*(*", "main", "main"));
     assert!(!is_excluded(r"int\ ns::main()", "main", "main"));
 }
