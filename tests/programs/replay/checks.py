@@ -46,7 +46,7 @@ def check_contents(directory: Path, options: Options) -> Counter[str]:
     series = collectives.series(trace, handles, requests)
     one_sided.check(trace, handles, is_whole)
     io_begins = file_operations.check(trace, handles, is_whole)
-    rebuilt = Replay(trace, team_of, io_begins).run(is_whole)
+    rebuilt = Replay(trace, team_of, requests.start_of | io_begins).run(is_whole)
     if is_whole:
         messages.check(trace, channels, options.unreceived)
         collectives.check(trace, series)

@@ -14,7 +14,7 @@ END_OF = {
 @dataclass
 class Requests:
     start_of: dict[Record, Record]
-    """For each completion."""
+    """For each completion and cancellation."""
     cancelled: set[Record]
     """The starts that came to nothing."""
 
@@ -32,13 +32,14 @@ def check(trace: Trace) -> Requests:
             continue
         record.require(key in under_way, f"request {number} is not under way")
         if record.kind == "MpiRequestCancelled":
-            requests.cancelled.add(under_way.pop(key))
+            start = requests.start_of[record] = under_way.pop(key)
+            requests.cancelled.add(start)
         elif record.kind != "MpiRequestTest":
             start = requests.start_of[record] = under_way.pop(key)
             record.require(
                 END_OF[start.kind] == record.kind, f"request {number} began as {start}"
             )
-    trace.matched["requests"] = len(requests.start_of)
+    trace.matched["requests"] = len(requests.start_of) - len(requests.cancelled)
     trace.matched["cancelled requests"] = len(requests.cancelled)
     # A program may free a request that is under way.
     trace.matched["unfinished requests"] = len(under_way)

@@ -26,10 +26,10 @@ BOUNDARIES = "ProgramEnd", "ThreadBegin", "ThreadEnd"
 
 class Replay:
     def __init__(
-        self, trace: Trace, teams: dict[Record, Team], io_begins: dict[Record, Record]
+        self, trace: Trace, teams: dict[Record, Team], start_of: dict[Record, Record]
     ) -> None:
         self.root = CallPath(Region(""))
-        self._trace, self._teams, self._io_begins = trace, teams, io_begins
+        self._trace, self._teams, self._start_of = trace, teams, start_of
         self._threads: dict[Location, Thread] = {}
         self._origins: dict[Team, CallPath] = {}
         self._tasks = Tasks(trace, self.root.child(TASKS))
@@ -48,6 +48,7 @@ class Replay:
             "ThreadTaskCreate": self._tasks.create,
             "ThreadTaskSwitch": self._tasks.switch,
             "ThreadTaskComplete": self._tasks.complete,
+            "MpiRequestCancelled": self._take_back_failed_send,
             "IoOperationComplete": self._count_io,
         } | dict.fromkeys(BYTES_OF, self._count_bytes)
         last: dict[Location, Record] = {}
@@ -146,8 +147,19 @@ class Replay:
         for metric, name in BYTES_OF[record.kind].items():
             counts[metric, thread.place] += getattr(record.event, name)
 
+    def _take_back_failed_send(self, record: Record, thread: Thread) -> None:
+        """A call that fails cancels its own request, and has no bytes."""
+        start, strand = self._start_of[record], thread.strand(record)
+        is_same_call = (
+            start.location is record.location
+            and strand.open
+            and strand.open[-1].entry.position < start.position
+        )
+        if start.kind == "MpiIsend" and is_same_call:
+            strand.path.counts["bytes_sent", thread.place] -= start.event.msg_length
+
     def _count_io(self, record: Record, thread: Thread) -> None:
-        metric = IO_BYTES.get(name_of(self._io_begins[record].event.mode))
+        metric = IO_BYTES.get(name_of(self._start_of[record].event.mode))
         if metric and record.event.bytes_result != UNKNOWN_SIZE:
             counts = thread.strand(record).path.counts
             counts[metric, thread.place] += record.event.bytes_result
