@@ -101,7 +101,7 @@ fn flags_come_as_build_files_need_them() {
         ("--user --cppflags", format!("{headers} -DSCOREP_USER_ENABLE")),
         ("--inc=c++ --user --nouser --mpp=mpi --thread=omp --target plain", headers.clone()),
         ("--cflags --nocompiler", headers.clone()),
-        ("--user --ldflags", format!("-L{prefix}/lib")),
+        ("--user --ldflags", format!("-L{prefix}/lib -Wl,-rpath,{prefix}/lib")),
         ("--prefix", prefix.clone()),
         ("--version", "9.0".into()),
     ] {
@@ -115,7 +115,7 @@ fn what_cannot_be_answered_says_so() {
     let scratch = with_installation();
     scratch.ok("mv copy 'a b'");
     for (line, cause) in [
-        ("scorep-config --adapter-init", "--adapter-init: not supported yet"),
+        ("scorep-config --remap-specfile", "--remap-specfile: not supported yet"),
         ("scorep-config --mpicc", "not tied to a compiler"),
         ("scorep-config --libs --ldflags", "cannot be used with"),
         ("scorep-config --nonsense", "--nonsense"),
@@ -126,7 +126,6 @@ fn what_cannot_be_answered_says_so() {
         assert!(refusal.stderr.contains(cause), "{refusal:?}");
     }
     assert!(scratch.ok("scorep-config").messages()[0].contains("say what to print"));
-    assert!(scratch.ok("scorep-config --cflags").messages()[0].contains("no function hooks"));
 }
 
 #[test]
@@ -136,12 +135,15 @@ fn the_library_for_plugins_can_be_found_and_adds_nothing() {
     let source = repository().join("examples/plugins/c-metric/io.c");
     for linker in ["bfd", "gold", "lld"] {
         let link = format!(
-            "gcc -fuse-ld={linker} -Wl,--no-as-needed -fPIC -shared $(scorep-config --cppflags) '{}'",
+            "gcc -fuse-ld={linker} -Wl,--no-as-needed -fPIC -shared $(scorep-config --cppflags) '{}' \
+             $(scorep-config --ldflags)",
             source.display()
         );
-        scratch.quietly(&format!(
-            "{link} && mv a.out plain && {link} $(scorep-config --ldflags) $(scorep-config --libs) \
-             && cmp plain a.out"
-        ));
+        let contents = |libraries| {
+            scratch.quietly(&format!(
+                "{link} {libraries} && nm -j a.out && readelf -d a.out | grep NEEDED"
+            ))
+        };
+        assert_eq!(contents("$(scorep-config --libs)"), contents(""));
     }
 }

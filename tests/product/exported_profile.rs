@@ -1,9 +1,20 @@
 //! The profile substrate gives the same result through the C interface as linked in.
 
+mod trace;
+
+use tactus_formats::cube::{Definitions, marks};
 use tactus_tests::{MPICH, MPIS, Measured, Scratch};
 
 const AS_PLUGIN: &str = "export LD_LIBRARY_PATH=$STAGE/lib SCOREP_ENABLE_PROFILING=false \
                          SCOREP_SUBSTRATE_PLUGINS=tactus_profile;";
+
+/// With the name of the visit's cost, but not its value.
+fn definitions(run: &Measured) -> Definitions {
+    let mut definitions = run.profile.definitions().clone();
+    let cost = definitions.attributes.iter_mut().find(|(name, _)| name == marks::VISIT_COST);
+    cost.expect("the profile has the cost of a visit").1.clear();
+    definitions
+}
 
 /// Runs the line both ways, and compares all but what differs from run to run.
 #[track_caller]
@@ -12,7 +23,7 @@ fn measure_both(scratch: &Scratch, line: &str) -> [Measured; 2] {
     let [linked, loaded] = &runs;
     assert_eq!(loaded.stdout, linked.stdout);
     assert_eq!(loaded.tree(), linked.tree());
-    assert_eq!(loaded.profile.definitions(), linked.profile.definitions());
+    assert_eq!(definitions(loaded), definitions(linked));
     assert!(scratch.read(loaded.directory.join("MANIFEST.md")).contains("profile.cubex"));
     runs
 }
@@ -50,4 +61,14 @@ fn its_warning_reaches_the_user_once_for_the_job() {
     let (linked, loaded) = (scratch.ok(&line), scratch.ok(&format!("{AS_PLUGIN} {line}")));
     assert_eq!(loaded.messages().len(), 1, "{}", loaded.stderr);
     assert_eq!(loaded.messages(), linked.messages());
+}
+
+#[test]
+fn annotations_and_topologies() {
+    let scratch = Scratch::new();
+    scratch.quietly("scorep --user gcc $PROGRAMS/substrates/annotated.c -o app");
+    let [_, loaded] = measure_both(&scratch, "./app");
+    let definitions = format!("{:?}", loaded.profile.definitions());
+    assert!(definitions.contains("jacobi") && definitions.contains("grid"), "{definitions}");
+    assert_eq!(loaded.sum("error", "main/solve"), 0.25);
 }

@@ -71,6 +71,27 @@ fn asynchronous_values_are_shared_out_by_time_and_marked() {
 }
 
 #[test]
+fn a_task_and_its_stub_have_the_same_values() {
+    const STUB: &str =
+        "main/!$omp parallel @in_task.c:9/!$omp taskwait @in_task.c:17/!$omp task @in_task.c:11";
+    let scratch = Scratch::new();
+    scratch.quietly(&format!(
+        "{PLUGIN} $PROGRAMS/metrics/probe.c -o libprobe.so && \
+         scorep gcc -g -fopenmp -rdynamic $PROGRAMS/metrics/in_task.c -o app"
+    ));
+    for (synchronicity, tolerance) in [(0, 0.0), (3, 100.0)] {
+        let run = scratch.measure(&format!("PROBE_SYNC={synchronicity} {LOAD}='*' ./app"));
+        assert_near(run.row("amount", ""), &[1000.0], 1e-6);
+        for path in ["main", STUB, "TASKS"] {
+            assert_near(run.row("amount", path), &[1000.0], tolerance);
+            if synchronicity == 3 {
+                assert_near(run.row("level", path), &[80.0], 1.0);
+            }
+        }
+    }
+}
+
+#[test]
 fn each_scope_has_its_own_readers_and_a_hosts_value_counts_once() {
     for mpi in MPIS {
         let scratch = built(&format!("{} -DMPI -fopenmp", mpi.cc));

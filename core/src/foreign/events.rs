@@ -43,10 +43,12 @@ pub(super) fn subscriptions() -> EventSet {
 
 #[inline(always)]
 pub(crate) fn publish(location: LocationId, time: u64, event: &Event, metrics: &[u64]) {
-    let Some(place) = Place::of(location).filter(|it| it.subscriptions.contains(event.kind()))
-    else {
+    // A copy whose address goes nowhere, so that each caller keeps only the code for its own kind.
+    let event = *event;
+    let Some(place) = Place::of(location) else { return };
+    if !place.subscriptions.contains(event.kind()) {
         return;
-    };
+    }
     place.visit(
         #[inline(always)]
         |trail| {
@@ -54,7 +56,7 @@ pub(crate) fn publish(location: LocationId, time: u64, event: &Event, metrics: &
             if !metrics.is_empty() {
                 trail.values = place.keep(metrics);
             }
-            match *event {
+            match event {
                 Event::Enter(region) if trail.is_plain() => trail.enter(place, region),
                 Event::Exit(_) if trail.is_plain() => trail.exit(place),
                 Event::Enter(region) => trail.follow(place, Event::Enter(region)),

@@ -1,5 +1,7 @@
 //! A metric plugin behind Score-P's C interface.
 
+mod counters;
+
 use std::ffi::{CStr, CString, c_char};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -7,10 +9,11 @@ use tactus_sdk::Failure;
 use tactus_sdk::abi::extension::{MetricEntry, MetricExtension};
 use tactus_sdk::abi::metric::{Entry, MetricProperties, PluginInfo, VERSION, entry_symbol};
 use tactus_sdk::metric::{
-    Base, Clock, Metric, MetricPlugin, Mode, Phase, Reader, Sample, Schedule, Scope, Synchronicity,
+    Base, Clock, Metric, MetricPlugin, Mode, Phase, Reader, Schedule, Scope, Synchronicity,
     ValueType,
 };
 
+use self::counters::Counters;
 use super::Library;
 use crate::messages::{pass_on_warning, plugins_warnings};
 use crate::warn_job;
@@ -203,62 +206,5 @@ impl MetricPlugin for Foreign {
     fn finish(&self) {
         // SAFETY: nothing is called after this.
         self.info.finalize.inspect(|finalize| unsafe { finalize() });
-    }
-}
-
-/// Metrics are read last first, as Score-P does.
-struct Counters {
-    info: &'static PluginInfo,
-    extension: Option<MetricExtension>,
-    names: Arc<Mutex<Vec<(String, usize)>>>,
-    ids: Vec<i32>,
-}
-
-impl Reader for Counters {
-    fn add(&mut self, metric: &Metric) -> Result<(), Failure> {
-        let names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
-        let name =
-            names.iter().find(|(name, _)| *name == metric.name).map(|(_, it)| *it as *mut c_char);
-        drop(names);
-        // SAFETY: it is the pointer that the plugin gave.
-        match self.info.add_counter.zip(name).map(|(add, name)| unsafe { add(name) }) {
-            Some(id @ 0..) => self.ids.push(id),
-            _ if self.extension.is_some() => return Err(Explained.into()),
-            _ => return Err(format!("the plugin could not add the counter {}", metric.name).into()),
-        }
-        Ok(())
-    }
-
-    fn read(&mut self, values: &mut [u64]) {
-        let Some(read) = self.info.get_current_value else { return };
-        for (value, &id) in values.iter_mut().zip(&self.ids).rev() {
-            // SAFETY: the plugin gave this id on this thread.
-            *value = unsafe { read(id) };
-        }
-    }
-
-    fn read_optional(&mut self, values: &mut [Option<u64>]) {
-        let Some(read) = self.info.get_optional_value else { return };
-        for (answer, &id) in values.iter_mut().zip(&self.ids).rev() {
-            let mut value = 0;
-            // SAFETY: the plugin gave this id.
-            *answer = unsafe { read(id, &mut value) }.then_some(value);
-        }
-    }
-
-    fn is_scaled(&self, index: usize) -> bool {
-        self.extension.is_some_and(|extension| extension.is_scaled(self.ids[index]))
-    }
-
-    fn take_samples(&mut self, index: usize) -> Vec<Sample> {
-        let mut list = std::ptr::null_mut();
-        // SAFETY: the plugin gave this id, and leaves null or so many samples in a block of `malloc`.
-        unsafe {
-            let count = self.info.get_all_values.map_or(0, |take| take(self.ids[index], &mut list));
-            let samples = (!list.is_null())
-                .then(|| std::slice::from_raw_parts(list, count as usize).to_vec());
-            libc::free(list.cast());
-            samples.unwrap_or_default()
-        }
     }
 }

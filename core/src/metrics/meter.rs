@@ -50,6 +50,9 @@ pub(crate) struct Readings {
     /// Whose samples they are, if it has any.
     location: LocationId,
     values: Box<[u64]>,
+    /// Two things of the meter's that every event needs.
+    latest: &'static [AtomicU64],
+    strict_metrics: usize,
     strict: Vec<StrictReader>,
     has_occasional: bool,
     /// One reader gives all values, and is not being timed.
@@ -75,7 +78,7 @@ impl Readings {
             .filter(|it| is_main || it.schedule.scope == Scope::Thread);
         sources.clone().next()?;
         let flags = || layout.catalogue.definitions.iter().map(|_| false.into()).collect();
-        let meter = Box::leak(Box::new(Meter {
+        let meter = &*Box::leak(Box::new(Meter {
             layout,
             latest: layout.is_double.iter().map(|_| 0.into()).collect(),
             has: flags(),
@@ -87,6 +90,8 @@ impl Readings {
             meter,
             location: LocationId(0),
             values: vec![0; layout.is_double.len()].into(),
+            latest: &meter.latest,
+            strict_metrics: layout.strict_metrics,
             strict: Vec::new(),
             has_occasional,
             is_simple: false,
@@ -133,11 +138,7 @@ impl Readings {
     /// Shows snapshots the latest read, although no visit began or ended at it.
     pub fn show(&self) {
         self.note_scaling();
-        self.meter
-            .latest
-            .iter()
-            .zip(&self.values)
-            .for_each(|(latest, &it)| latest.store(it, Relaxed));
+        self.latest.iter().zip(&self.values).for_each(|(latest, &it)| latest.store(it, Relaxed));
     }
 
     /// Drops the readers of a thread that ends.
@@ -163,7 +164,7 @@ impl Readings {
     /// The strict metrics at the latest read.
     #[inline(always)]
     pub fn strict_values(&self) -> &[u64] {
-        &self.values[..self.meter.layout.strict_metrics]
+        &self.values[..self.strict_metrics]
     }
 
     /// Reads what is due. From `now` on the thread is in the call path `current`.
@@ -228,10 +229,16 @@ impl Readings {
     /// Also shows the values to snapshots.
     #[inline(always)]
     fn for_each(&self, counts: &[Count], update: impl Fn(&Count, u64)) {
-        let (values, latest) = (&self.values[..counts.len()], &self.meter.latest[..counts.len()]);
-        for (slot, count) in counts.iter().enumerate() {
-            update(count, values[slot]);
-            latest[slot].store(values[slot], Relaxed);
+        let each = |count, value, latest: &AtomicU64| {
+            update(count, value);
+            latest.store(value, Relaxed);
+        };
+        // A loop would cost as much again as the one metric that most runs have.
+        if let ([count], [value, ..], [latest, ..]) = (counts, &*self.values, self.latest) {
+            return each(count, *value, latest);
+        }
+        for ((count, value), latest) in counts.iter().zip(&self.values).zip(self.latest) {
+            each(count, *value, latest);
         }
     }
 }

@@ -1,7 +1,9 @@
 //! The metrics' values on call paths.
 
+use std::iter::successors;
 use std::sync::atomic::Ordering::Relaxed;
 
+use rustc_hash::FxHashMap;
 use tactus_sdk::metric::{Scope, ValueType};
 use tactus_sdk::{CallPath, MetricValues, RecordedMetric, Summary};
 
@@ -9,7 +11,7 @@ use super::layout::{Keeping, Layout};
 use super::meter::Meter;
 use super::occasional::Occasional;
 use super::slices::{SLICES, Slices};
-use crate::tree::{Moment, Node};
+use crate::tree::{Moment, Node, Presence};
 use crate::{clock, location};
 
 /// `is_behind` says that some thread is in a visit that has gone on since its last read.
@@ -52,7 +54,9 @@ impl Meter {
         let layout = self.layout;
         let mut occasional = self.occasional();
         occasional.iter_mut().for_each(|it| _ = it.pass_time(moment.now, layout));
-        let rises = |slot| self.rises(root, paths, slot);
+        let apart =
+            root.and_later().take(paths.len()).position(|it| it.presence == Presence::Apart);
+        let rises = |slot| self.rises(root, paths, apart, slot);
         let values_of = |index: usize| {
             let has = self.has[index].load(Relaxed);
             match layout.keeping[index] {
@@ -80,7 +84,7 @@ impl Meter {
                     };
                     Some(means(known.zip(paths).map(whole)))
                 }
-                Keeping::Sliced => share_out(layout, occasional.as_ref()?, index, paths),
+                Keeping::Sliced => share_out(layout, occasional.as_ref()?, index, paths, apart),
             }
         };
         let working = layout.catalogue.sources.iter().filter(|source| !source.has_failed());
@@ -91,7 +95,14 @@ impl Meter {
         working.flat_map(|source| source.metrics.clone()).filter_map(column).collect()
     }
 
-    fn rises(&self, root: &'static Node, paths: &[CallPath], slot: usize) -> Vec<u64> {
+    /// `apart` is the index of the path that the tasks are under.
+    fn rises(
+        &self,
+        root: &'static Node,
+        paths: &[CallPath],
+        apart: Option<usize>,
+        slot: usize,
+    ) -> Vec<u64> {
         let (is_double, latest) = (self.layout.is_double[slot], self.latest[slot].load(Relaxed));
         let rise = |(node, path): (&Node, &CallPath)| {
             let count = &node.counts.get()?[slot];
@@ -100,7 +111,7 @@ impl Meter {
         let mut rises: Vec<_> =
             root.and_later().zip(paths).map(|it| rise(it).unwrap_or(0)).collect();
         // An inherited path has what its children have.
-        for (index, path) in paths.iter().enumerate().rev() {
+        for (index, path) in paths.iter().enumerate().rev().filter(|it| Some(it.0) != apart) {
             let Some(parent) =
                 path.parent.map(|it| it as usize).filter(|&it| paths[it].visits == 0)
             else {
@@ -123,6 +134,7 @@ fn share_out(
     occasional: &Occasional,
     metric: usize,
     paths: &[CallPath],
+    apart: Option<usize>,
 ) -> Option<Vec<u64>> {
     let (end, is_level) =
         (clock::now(), layout.catalogue.definitions[metric].metric.mode.is_level());
@@ -149,17 +161,33 @@ fn share_out(
         (times.iter().zip(per_tick).map(|(time, rate)| time * rate).sum(), times.iter().sum())
     };
     let mut sums: Vec<(f64, f64)> = (0..paths.len()).map(own).collect();
-    for (index, path) in paths.iter().enumerate().rev() {
+    for (index, path) in paths.iter().enumerate().rev().filter(|it| Some(it.0) != apart) {
         if let Some(parent) = path.parent.map(|it| it as usize) {
             sums[parent] = (sums[parent].0 + sums[index].0, sums[parent].1 + sums[index].1);
         }
     }
+    apart.inspect(|&apart| credit_stubs(paths, apart as u32, &mut sums));
     if is_level {
         return Some(means(sums.into_iter()));
     }
     // What came while the location was on no path stays at the root.
     sums[0].0 = amounts.iter().sum();
     Some(sums.iter().map(|it| it.0.to_bits()).collect())
+}
+
+/// A task's stub stands for some of its time, and gets as much of its sums, as do the stub's callers.
+fn credit_stubs(paths: &[CallPath], apart: u32, sums: &mut [(f64, f64)]) {
+    let (tasks, others): (Vec<_>, Vec<_>) =
+        (0..paths.len()).partition(|&index| paths[index].parent == Some(apart));
+    let tasks: FxHashMap<_, _> = tasks.into_iter().map(|it| (paths[it].region, it)).collect();
+    for stub in others {
+        let Some(&task) = tasks.get(&paths[stub].region) else { continue };
+        let share = ratio(paths[stub].time, paths[task].time);
+        let part = (sums[task].0 * share, sums[task].1 * share);
+        for index in successors(Some(stub), |&it| paths[it].parent.map(|it| it as usize)) {
+            sums[index] = (sums[index].0 + part.0, sums[index].1 + part.1);
+        }
+    }
 }
 
 fn means(integrals_and_times: impl Iterator<Item = (f64, f64)>) -> Vec<u64> {

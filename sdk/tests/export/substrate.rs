@@ -70,6 +70,7 @@ macro_rules! load {
             #[link_name = concat!("TACTUS_SubstratePlugin_", stringify!($name), "_get_extension")]
             fn extension() -> *const SubstrateTable;
         }
+        // SAFETY: they are the entry functions of the plugin above.
         unsafe { crate::substrate::Loaded::new(info(), Extension::new(extension, crate::warn)) }
     }};
 }
@@ -150,6 +151,45 @@ fn gets_the_events_that_it_subscribed_to() {
         heard("events"),
         ["3 1 Enter(RegionId(7)) []", "3 2 Enter(RegionId(7)) [5, 6]", &isend]
     );
+}
+
+#[test]
+fn a_tasks_begin_and_end_also_enter_and_leave_its_region() {
+    struct Everything;
+    impl Substrate for Everything {
+        fn name(&self) -> &str {
+            "everything"
+        }
+        fn subscriptions(&self) -> EventSet {
+            EventSet::ALL
+        }
+        fn event(&self, _: LocationId, _: u64, event: &Event, metrics: &[u64]) {
+            HEARD.lock().unwrap().push(("everything", format!("{event:?} {metrics:?}")));
+        }
+    }
+    let plugin = load!(everything, || Everything).unwrap();
+    type OfTask =
+        unsafe extern "C" fn(LocationPtr, u64, u32, *const u64, u32, u32, u32, u32, usize);
+    type Double = unsafe extern "C" fn(LocationPtr, u64, u32, f64);
+    let function = |event: u32| plugin.events[event as usize].unwrap();
+    unsafe {
+        for event in [event::THREAD_FORK_JOIN_TASK_BEGIN, event::THREAD_FORK_JOIN_TASK_END] {
+            let call = transmute::<unsafe extern "C" fn(), OfTask>(function(event));
+            call(ptr::null(), 1, 107, [5, 6].as_ptr(), 8, 900, 2, 3, 0);
+        }
+        let call =
+            transmute::<unsafe extern "C" fn(), Double>(function(event::TRIGGER_COUNTER_DOUBLE));
+        call(ptr::null(), 2, 55, 0.25);
+    }
+    let task = "Task { team: TeamId(0), creator: 2, generation: 3 }, RegionId(7)";
+    let expected = [
+        format!("Thread(TaskBegin({task})) []"),
+        "Enter(RegionId(7)) [5, 6]".into(),
+        "Exit(RegionId(7)) [5, 6]".into(),
+        format!("Thread(TaskEnd({task})) []"),
+        format!("User(Metric(CounterId(0), Double, {})) []", 0.25_f64.to_bits()),
+    ];
+    assert_eq!(heard("everything"), expected);
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn listed_metrics_are_measured_without_a_warning() {
         assert!(!lines.is_empty(), "{list}");
         lines.retain(|line| !line.starts_with('(') && !line.starts_with("None"));
         for token in first_words(&lines).into_iter().take(12) {
-            scratch.quietly(&format!("{variable}='{token}' ./calls"));
+            scratch.quietly(&format!("TACTUS_OVERHEAD_BUDGET=off {variable}='{token}' ./calls"));
             tried.push(token);
         }
     }
@@ -80,7 +80,8 @@ fn the_doctor_agrees_with_runs_about_perf() {
     let report = scratch.quietly("tactus doctor perf");
     for event in ["task-clock", "context-switches", "instructions"] {
         let line = report.lines().find(|line| line.contains(event)).unwrap();
-        let run = scratch.ok(&format!("SCOREP_METRIC_PERF={event} ./calls"));
+        let run =
+            scratch.ok(&format!("TACTUS_OVERHEAD_BUDGET=off SCOREP_METRIC_PERF={event} ./calls"));
         assert_eq!(line.starts_with("  ok"), run.messages().is_empty(), "{line}: {run:?}");
     }
 }

@@ -1,8 +1,11 @@
-/* A metric plugin, NAME, of the synchronicity SYNC. Its one metric is always VALUE. */
+/* A metric plugin, NAME, of the synchronicity SYNC and the scope PER. Its one metric is always VALUE. */
 #include <scorep/SCOREP_MetricPlugins.h>
 #include <stdlib.h>
 #include <string.h>
 
+#ifndef PER
+#define PER SCOREP_METRIC_PER_THREAD
+#endif
 #define ENTRY(name) SCOREP_METRIC_PLUGIN_ENTRY(name)
 
 static uint64_t (*now)(void);
@@ -32,7 +35,7 @@ static SCOREP_Metric_Plugin_MetricProperties *describe(char *token)
 ENTRY(NAME)
 {
     return (SCOREP_Metric_Plugin_Info){
-        .plugin_version = SCOREP_METRIC_PLUGIN_VERSION, .run_per = SCOREP_METRIC_PER_THREAD, .sync = SYNC,
+        .plugin_version = SCOREP_METRIC_PLUGIN_VERSION, .run_per = PER, .sync = SYNC,
         .initialize = initialize, .finalize = finalize, .get_event_info = describe, .add_counter = add_counter,
         .get_current_value = current, .get_optional_value = optional, .get_all_values = samples,
         .set_clock_function = set_clock};
