@@ -1,5 +1,6 @@
 //! The compiler driver.
 
+mod by_hand;
 mod command_lines;
 mod compilers;
 mod linking;

@@ -89,9 +89,6 @@ impl<'a> Driver<'a> {
     fn instrumented(self, invocation: &Invocation) -> Result<Vec<OsString>> {
         let mut before = Vec::new();
         let mut after = flags::for_compiling(self.compiler, invocation, self.arguments.hooks())?;
-        if invocation.compiles() {
-            after.extend(for_preprocessing(self.arguments.user)?);
-        }
         if let Output::Linked { statically } = invocation.output {
             let installation = Installation::of_this_command()?;
             if statically {
@@ -103,6 +100,9 @@ impl<'a> Driver<'a> {
             let link = linking::arguments(self.compiler, &installation, statically)?;
             before = link.before;
             after.extend(link.after);
+        }
+        if invocation.compiles() {
+            after.extend(for_preprocessing(self.arguments.user)?);
         }
         Ok(invocation.with(before, after))
     }

@@ -1,6 +1,6 @@
 //! What users and build systems type.
 
-use tactus_tests::{C_COMPILERS, Scratch};
+use tactus_tests::{C_COMPILERS, Scratch, stage};
 
 use super::{builds_measured_app, with_sources};
 
@@ -24,14 +24,14 @@ fn questions_preprocessing_and_mistakes_pass_through() {
         "mpicc.mpich -show main.c",
         "mpicc.openmpi --showme:link",
     ] {
-        let (plain, ours) =
-            (scratch.run(command), scratch.run(&format!("scorep --user {command}")));
+        let (plain, ours) = (scratch.run(command), scratch.run(&format!("scorep {command}")));
         let without_temporaries =
             |text: &str| text.lines().filter(|it| !it.contains("/tmp/cc")).collect::<String>();
         assert_eq!((ours.status, ours.stdout), (plain.status, plain.stdout));
         assert_eq!(without_temporaries(&ours.stderr), without_temporaries(&plain.stderr));
         let unquoted = scratch.quietly(&format!("scorep --dry-run {command}")).replace('\'', "");
-        assert_eq!(unquoted.trim_end(), command);
+        let headers = format!(" -I{0}/include -I{0}/include/scorep", stage().display());
+        assert_eq!(unquoted.trim_end().replace(&headers, ""), command);
     }
 }
 
@@ -97,7 +97,7 @@ fn response_files_nested_quoted_and_from_windows() {
         ));
     }
     let scratch = with_sources();
-    scratch.write("asks", "-E main.c");
+    scratch.write("asks", "--version main.c");
     assert_eq!(scratch.quietly("scorep --dry-run gcc @asks").replace('\'', ""), "gcc @asks\n");
     scratch.write("loops", "@loops @loops");
     assert_eq!(scratch.run("scorep gcc @loops").stderr, scratch.run("gcc @loops").stderr);
@@ -128,10 +128,8 @@ fn score_ps_switches_are_accepted() {
          --user --nouser --nocuda --mutex=none --static gcc main.c work.c -o app",
     );
     let scratch = with_sources();
-    let build =
-        scratch.ok("scorep --user --instrument-filter=a.filter --cuda gcc main.c work.c -o app");
-    let message =
-        "--user, --cuda, --instrument-filter=a.filter: not supported yet; building without";
+    let build = scratch.ok("scorep --mpp=shmem --cuda gcc main.c work.c -o app");
+    let message = "--cuda, --mpp=shmem: not supported yet; building without";
     assert_eq!(build.messages(), [message]);
     scratch.measure("./app").assert_tree(super::TREE);
     scratch.quietly("scorep --nocompiler gcc main.c work.c -o app");
