@@ -7,7 +7,7 @@ LINK_SOURCES := runtime/link/$(shell uname -m)
 LINK_INCLUDES := $(wildcard $(LINK_SOURCES)/*.inc)
 LINK_FILES := $(addprefix $(STAGE)/lib/tactus/,hooks.o no-hooks.o libtactus-stub.so libhooks.a) $(STAGE)/lib/libtactus_link.a
 SDK := $(STAGE)/share/tactus/sdk
-PLUGIN_KIT := $(SDK)/Cargo.toml $(STAGE)/lib/libtactus_plugin.a
+PLUGIN_KIT := $(SDK)/Cargo.toml
 METRIC_PLUGINS := papi perf rusage
 SUBSTRATE_PLUGINS := profile trace
 SCOREP_NAMES := scorep scorep-info scorep-config scorep-score
@@ -53,11 +53,6 @@ $(SDK)/Cargo.toml: Cargo.toml $(shell find sdk api)
 	@cp -R sdk/include api/include $(STAGE)
 	@{ cat sdk/Cargo.toml; printf '\n[workspace]\n\n'; \
 		awk '/^\[/ { inherited = /^\[workspace\./ } inherited && !/path =/' Cargo.toml; } >$@
-
-# Plugins link nothing, but their CMake files insist that `scorep-config --libs` names a library.
-$(STAGE)/lib/libtactus_plugin.a:
-	@mkdir -p $(@D)
-	$(AR) rc $@
 
 # Running jobs have the library mapped, so it is replaced, never overwritten.
 install: stage

@@ -19,8 +19,9 @@ pub struct Adapter {
     pub patch_out: unsafe fn(usize, Until),
     /// Undoes what was patched out for a pause.
     pub end_pause: fn(),
-    /// Decides whether functions must go. Each thread calls it now and then.
-    pub review: fn(Spending),
+    /// Decides whether functions must go. Each thread calls it now and then, with a way to ask
+    /// for how many ticks it has been preempted.
+    pub review: fn(Spending, &mut dyn FnMut() -> u64),
 }
 
 /// How long a site has nothing to record.

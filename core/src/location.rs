@@ -4,7 +4,7 @@ use std::cell::UnsafeCell;
 use std::mem::offset_of;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicU8};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use tactus_sdk::{LocationId, LocationSnapshot, Snapshot};
@@ -16,6 +16,9 @@ use crate::thread::{Membership, State, Steps};
 use crate::tree::{self, Moment, Node};
 
 static LOCATIONS: boxcar::Vec<&'static Location> = boxcar::Vec::new();
+
+/// When the substrates were told that all locations end. Snapshots must agree with them.
+pub(crate) static ENDED_AT: OnceLock<u64> = OnceLock::new();
 
 /// What a hook looks at before it touches anything else. It goes on alone only if both are 0.
 #[repr(C)]
@@ -146,7 +149,16 @@ impl Location {
     }
 
     pub fn definition(&self) -> tactus_sdk::Location {
-        tactus_sdk::Location { id: self.id, name: self.role.name() }
+        let mut name = self.role.name();
+        // A nested team's threads may outlive the start of their successors.
+        if matches!(self.role, Role::Worker(_)) {
+            let earlier = all().take_while(|other| other.id < self.id);
+            let namesakes = earlier.filter(|other| other.role == self.role).count();
+            if namesakes > 0 {
+                name += &format!(" ({})", namesakes + 1);
+            }
+        }
+        tactus_sdk::Location { id: self.id, name }
     }
 }
 
@@ -192,7 +204,8 @@ pub(crate) fn wait_for_events_under_way() -> bool {
 /// `just_read` is the location whose metrics are up to date. Others have those of their last event.
 pub(crate) fn snapshot(just_read: Option<LocationId>) -> Snapshot {
     let mut is_behind = false;
-    let present = Moment { now: clock::now(), seconds_per_tick: clock::seconds_per_tick() };
+    let now = ENDED_AT.get().copied().unwrap_or_else(clock::now);
+    let present = Moment { now, seconds_per_tick: clock::seconds_per_tick() };
     let read = |location: &Location| {
         let moment =
             location.membership.ended_at().map_or(present, |now| Moment { now, ..present });

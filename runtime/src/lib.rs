@@ -27,7 +27,10 @@ extern "C" fn start() {
     measurement::report_panics_briefly();
     measurement::catch_panic(|| {
         exits::start();
-        tactus_compiler::start();
+        tactus_compiler::start(tactus_compiler::ModuleWatcher {
+            loaded: tactus_pthread::module_loaded,
+            unloading: tactus_pthread::module_unloading,
+        });
         tactus_mpi::start(finish_with_other_ranks);
         warn_of_earlier_libraries();
         measurement::start(Parts {
@@ -40,7 +43,7 @@ extern "C" fn start() {
             metrics: &[tactus_papi::SOURCE, tactus_rusage::SOURCE, tactus_perf::SOURCE],
             may_join_job: tactus_mpi::is_loaded(),
         });
-        tactus_pthread::start();
+        tactus_pthread::start(tactus_compiler::filter());
         tactus_user::finish_through(finish_with_other_ranks);
         tactus_user::start(tactus_compiler::filter());
     });

@@ -152,9 +152,12 @@ fn threads_that_end_pass_their_location_on_and_others_count_until_the_finish() {
         run.assert_tree(
             "
             main 1
+              pthread_create 201
+              pthread_join 200
             THREADS 0
               short_lived 200
                 leaf 200
+                pthread_exit 200
               never_ends 1",
         );
         assert_eq!(run.locations(), ["Process/Master thread", "Process/Pthread thread 1"]);
@@ -165,7 +168,7 @@ fn threads_that_end_pass_their_location_on_and_others_count_until_the_finish() {
 #[test]
 fn signal_handlers_and_a_malloc_with_hooks_disturb_no_count() {
     with_each_build(&C_COMPILERS, "interrupted.c", |scratch| {
-        let run = scratch.measure("./app");
+        let run = scratch.measure("TACTUS_OVERHEAD_BUDGET=off ./app");
         assert_eq!(run.sum("visits", "main/leaf").to_string(), run.stdout.trim());
     });
 }

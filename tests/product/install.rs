@@ -52,7 +52,8 @@ fn the_library_exports_only_what_it_means_to_and_needs_no_mpi() {
         "_exit",
         "_Exit",
         "quick_exit",
-        "pthread_",
+        "pthread_exit",
+        "pthread_cancel",
     ];
     let others: Vec<_> =
         exported.lines().filter(|name| !meant.iter().any(|it| name.starts_with(it))).collect();

@@ -18,9 +18,11 @@ use tactus_core::hooks::{self, Adapter};
 
 pub use filtering::filter;
 pub use governor::Account;
+pub use modules::ModuleWatcher;
 
 /// Must be called before the first hook.
-pub fn start() {
+pub fn start(watcher: ModuleWatcher) {
+    modules::WATCHER.get_or_init(|| watcher);
     filter();
     governor::start();
     hooks::connect(Adapter {

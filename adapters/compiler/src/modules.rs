@@ -1,9 +1,21 @@
 //! Instrumented executables and libraries coming and going.
 
+use std::sync::OnceLock;
+
 use tactus_core::measurement::{catch_panic, is_running};
 use tactus_core::{hooks, unrecorded, warn_job};
 
 use crate::{patching, xray};
+
+pub(crate) static WATCHER: OnceLock<ModuleWatcher> = OnceLock::new();
+
+/// Hears of each module that was linked by the driver, by an address in its code.
+pub struct ModuleWatcher {
+    /// Before the module's constructors.
+    pub loaded: fn(usize),
+    /// After its destructors.
+    pub unloading: fn(usize),
+}
 
 /// What `hooks.o` tells of the module that it is linked into. Fields may be added at the end.
 #[repr(C)]
@@ -18,10 +30,11 @@ struct Module {
 /// Called before any other constructor of the module.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn tactus_module_loaded(module: &Module) {
-    if module.sleds == module.sleds_end {
-        return;
-    }
     while_measuring(|| {
+        WATCHER.get().inspect(|watcher| (watcher.loaded)(module.hooks[0]));
+        if module.sleds == module.sleds_end {
+            return;
+        }
         // SAFETY: the linker gave the bounds of the module's table, and none of its code runs yet.
         let patched = unsafe {
             let count = module.sleds_end.offset_from_unsigned(module.sleds);
@@ -40,6 +53,7 @@ unsafe extern "C" fn tactus_module_loaded(module: &Module) {
 #[unsafe(no_mangle)]
 extern "C" fn tactus_module_unloading(module: &Module) {
     while_measuring(|| {
+        WATCHER.get().inspect(|watcher| (watcher.unloading)(module.hooks[0]));
         // Its sites must not be written to when they are gone.
         patching::end_pause();
         tactus_symbols::Module::forget(module.hooks[0]);

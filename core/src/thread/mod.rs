@@ -6,6 +6,7 @@ mod observers;
 mod own_work;
 mod pace;
 mod pause;
+mod preemption;
 mod sites;
 mod steps;
 mod switched_off;

@@ -5,13 +5,14 @@ use rustc_hash::FxHashMap;
 use tactus_sdk::RegionId;
 
 use super::Thread;
+use super::preemption::Preemption;
 use crate::governor::{self, Spending};
 use crate::{clock, hooks};
 
 /// A visit's cost is unknown at first, and with a slow plugin a few are many.
 pub(super) const FIRST_PERIOD: i32 = 32;
-/// In visits that nobody observes. A review costs about as much as five.
-const LONGEST_PERIOD: u64 = 4096;
+/// In visits that nobody observes. A review costs about as much as thirty.
+const LONGEST_PERIOD: u64 = 8192;
 /// So many idle calls of a hook cost about as much as patching a site. The call that ends the
 /// period is most likely from the site that is called most.
 pub(super) const IDLE_PERIOD: i32 = 1000;
@@ -23,6 +24,7 @@ pub(super) const IDLE_CALLS_PER_BODY_HOOKS: u64 = 6;
 pub(super) struct Pace {
     period: i32,
     spent: u64,
+    preemption: Preemption,
     /// What the observers took for some entries, and for some exits.
     timings: [Timings; 2],
     /// The visits below the depth limit since the last review, and their ticks.
@@ -32,7 +34,13 @@ pub(super) struct Pace {
 impl Default for Pace {
     fn default() -> Self {
         let timings = [(); 2].map(|()| Timings { latest: [0; 9], count: 0, wanted: 9 });
-        Self { period: FIRST_PERIOD, spent: 0, timings, folded: FxHashMap::default() }
+        Self {
+            period: FIRST_PERIOD,
+            spent: 0,
+            preemption: Preemption::default(),
+            timings,
+            folded: FxHashMap::default(),
+        }
     }
 }
 
@@ -125,7 +133,11 @@ impl Thread<'_> {
             governor::add_folded(self.location, pace.folded.drain());
         }
         if let Some(adapter) = hooks::adapter() {
-            (adapter.review)(Spending { visit_cost, since_last, by_thread: pace.spent });
+            let mut preempted = || pace.preemption.update();
+            (adapter.review)(
+                Spending { visit_cost, since_last, by_thread: pace.spent },
+                &mut preempted,
+            );
         }
         self.read_mail();
     }

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 use tactus_sdk::RegionId;
 
-use super::{Thread, pace};
+use super::{Thread, Visit, pace};
 use crate::definitions::switched_off_at;
 use crate::hooks::{self, Site, SiteKind, Until};
 use crate::tree::Shortcuts;
@@ -43,7 +43,7 @@ impl Thread<'_> {
 
     /// What the hook at an address stands for, if anything.
     #[inline]
-    fn site(&mut self, address: usize) -> Site {
+    pub(super) fn site(&mut self, address: usize) -> Site {
         let site = self.state.sites.get(&address).copied();
         let site = site.unwrap_or_else(|| self.identify(address));
         match site.kind.region().and_then(switched_off_at) {
@@ -134,6 +134,15 @@ impl Thread<'_> {
         };
         // SAFETY: as the caller says.
         unsafe { (adapter.patch_out)(address, until) };
+    }
+
+    /// As [`enter`](Self::enter), for a region that the governor may switch off.
+    #[inline]
+    pub fn enter_governed(&mut self, region: RegionId, stack_pointer: usize) -> Option<Visit> {
+        if !self.is_paused() && switched_off_at(region).is_none() {
+            self.count_visit();
+        }
+        switched_off_at(region).is_none().then(|| self.enter(region, stack_pointer))
     }
 
     /// A function says from its body that it begins, through a call with this stack pointer.

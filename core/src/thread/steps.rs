@@ -93,7 +93,7 @@ pub(crate) fn hand_over_steps(ended: bool) {
         if location::all().nth(1).is_some() {
             location::wait_for_events_under_way();
         }
-        let now = clock::now();
+        let now = *location::ENDED_AT.get_or_init(clock::now);
         // One that is still busy ended the program from a signal handler, in the middle of an event.
         for location in location::all() {
             if location.gate.state.load(Acquire) & Gate::BUSY == 0 {

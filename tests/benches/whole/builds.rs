@@ -63,8 +63,8 @@ impl Bench {
         for column in &self.columns {
             let driver = match column {
                 Column::Plain | Column::Control => String::new(),
-                Column::Tactus => "scorep".into(),
-                Column::Peer => format!("'{}/bin/scorep'", self.peer.display()),
+                Column::Tactus => "scorep --user".into(),
+                Column::Peer => format!("'{}/bin/scorep' --user", self.peer.display()),
             };
             let (checkout, name) = (repository().display(), column.name());
             let line = format!("{driver} {compiler} -O2 -g '{checkout}'/{arguments} -o {name}");

@@ -81,6 +81,14 @@ pub fn of_visits(bench: &Bench) {
     flat("visit, while recording is off", "env SCOREP_SELECTIVE_CONFIG_FILE=selective", 0.0);
 }
 
+pub fn of_user_regions(bench: &Bench) {
+    heading(bench, "Added by a user region");
+    bench.build("gcc", &format!("{SOURCES}/user.c -idirafter $STAGE/include"));
+    for (argument, name) in [("handle", "user region"), ("name", "user region by name")] {
+        Case { name, launcher: "", argument, regions: &["timed"], locations: 1.0 }.run(bench);
+    }
+}
+
 pub fn of_mpi_calls(bench: &Bench) {
     heading(bench, "Added to an MPI call");
     bench.build("mpicc", &format!("{SOURCES}/calls.c"));

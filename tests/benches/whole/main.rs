@@ -14,6 +14,7 @@ fn main() {
     let words = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let bench = Bench::new(words);
     costs::of_visits(&bench);
+    costs::of_user_regions(&bench);
     costs::of_plugins(&bench);
     costs::of_mpi_calls(&bench);
     costs::of_parallel_regions(&bench);

@@ -74,22 +74,25 @@ fn budget() -> Option<Budget> {
     *REQUESTED.get_or_init(|| (!governor::every_visit_is_needed()).then_some(Budget::DEFAULT))
 }
 
-pub(crate) fn review(spending: Spending) {
+pub(crate) fn review(spending: Spending, preempted: &mut dyn FnMut() -> u64) {
     let Some(budget) = budget() else { return };
     let by_all = SPENT.fetch_add(spending.since_last, Relaxed) + spending.since_last;
-    let elapsed = governor::elapsed();
-    // Sites that are patched out still cost a little, which cannot be counted. They get one half.
-    let parts = if HAS_ACTED.load(Relaxed) { 2 } else { 1 };
-    let is_over = |spent, time| spent > budget.of(time) / parts + ALLOWANCE * governor::bare_cost();
-    if elapsed < RESTS_UNTIL.load(Relaxed) || !is_over(by_all, elapsed) {
+    let allowance = ALLOWANCE * governor::bare_cost();
+    if by_all < allowance / 2 {
         return;
     }
-    let Ok(mut memory) = MEMORY.try_lock() else {
+    let elapsed = governor::elapsed();
+    let own_time = elapsed.saturating_sub(preempted());
+    // Sites that are patched out still cost a little, which cannot be counted. They get one half.
+    let parts = if HAS_ACTED.load(Relaxed) { 2 } else { 1 };
+    let is_over = |spent, time| spent > budget.of(time) / parts + allowance;
+    if elapsed < RESTS_UNTIL.load(Relaxed) || !is_over(by_all, own_time) {
         return;
-    };
-    // Threads that run at once each have a budget. Those that take turns on a core share one.
+    }
+    let Ok(mut memory) = MEMORY.try_lock() else { return };
+    // Threads that run at once each have a budget. Those that take turns share one.
     let cpu_ticks = cpu_ticks(elapsed);
-    if is_over(spending.by_thread, elapsed) || is_over(by_all, cpu_ticks.max(elapsed)) {
+    if is_over(spending.by_thread, own_time) || is_over(by_all, cpu_ticks.max(own_time)) {
         memory.choose(budget, spending.visit_cost, elapsed, cpu_ticks);
     }
     let now = governor::elapsed();
@@ -143,6 +146,6 @@ impl Memory {
         let wall = elapsed.saturating_sub(std::mem::replace(&mut self.elapsed, elapsed));
         let cpu = cpu_ticks.saturating_sub(std::mem::replace(&mut self.cpu_ticks, cpu_ticks));
         let by_visits = u128::from(wall) * u128::from(all) / u128::from(most.max(1));
-        (by_visits as u64).min(cpu).max(wall)
+        (by_visits as u64).min(cpu)
     }
 }

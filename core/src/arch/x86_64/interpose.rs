@@ -31,26 +31,42 @@ macro_rules! precede {
     };
 }
 
+/// A function like those of [`interpose!`] that is not exported, as an `unsafe extern "C" fn()`.
+#[macro_export]
+macro_rules! stand_in {
+    ($handler:path, $index:expr) => {{
+        const _: unsafe extern "C-unwind" fn(u32, &mut $crate::Call) -> usize = $handler;
+        $crate::define_stub!($crate::arch::enter_handler, $handler, $index => stub);
+        stub as unsafe extern "C" fn()
+    }};
+}
+
 #[doc(hidden)]
 #[macro_export]
 macro_rules! export_stubs {
     ($enter:path, $handler:path, $index:expr => $($name:ident),+) => {
-        $(
-            #[unsafe(naked)]
-            #[unsafe(no_mangle)]
-            unsafe extern "C" fn $name() {
-                ::std::arch::naked_asm!(
-                    ".cfi_startproc",
-                    "mov r11d, {index}",
-                    "lea r10, [rip + {handler}]",
-                    "jmp {enter}",
-                    ".cfi_endproc",
-                    index = const $index,
-                    handler = sym $handler,
-                    enter = sym $enter,
-                )
-            }
-        )+
+        $($crate::define_stub!($enter, $handler, $index => #[unsafe(no_mangle)] $name);)+
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! define_stub {
+    ($enter:path, $handler:path, $index:expr => $(#[$attribute:meta])? $name:ident) => {
+        #[unsafe(naked)]
+        $(#[$attribute])?
+        unsafe extern "C" fn $name() {
+            ::std::arch::naked_asm!(
+                ".cfi_startproc",
+                "mov r11d, {index}",
+                "lea r10, [rip + {handler}]",
+                "jmp {enter}",
+                ".cfi_endproc",
+                index = const $index,
+                handler = sym $handler,
+                enter = sym $enter,
+            )
+        }
     };
 }
 
