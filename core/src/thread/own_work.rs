@@ -42,12 +42,15 @@ impl Thread<'_> {
         let flushes = self.location.flushes.lock();
         let flushes = std::mem::take(&mut *flushes.unwrap_or_else(PoisonError::into_inner));
         for (began, ended) in flushes {
-            self.add_visit(*FLUSH, began.max(self.state.current.entered.load(Relaxed)), ended);
+            self.add_visit(*FLUSH, began, ended);
         }
     }
 
     fn add_visit(&mut self, region: RegionId, began: u64, ended: u64) {
-        let node = self.state.branches.child(self.state.current, region, Presence::Visited);
+        // The event that caused the work may have gone on to open visits.
+        let current = self.state.current;
+        let caller = current.and_callers().find(|node| node.entered.load(Relaxed) <= began);
+        let node = self.state.branches.child(caller.unwrap_or(current), region, Presence::Visited);
         node.open(began, 0);
         node.close(ended.max(began));
     }

@@ -3,10 +3,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tactus_sdk::{CallPath, CounterId, EventSet, RegionId, Statistics};
+use tactus_sdk::{CallPath, CounterId, EventSet, Paradigm, RegionId, RegionKind, Statistics};
 
 use super::{Rules, State, Thread};
 use crate::clock;
+use crate::definitions::{define_own, mark_switched_off, switched_off_at};
 use crate::location::{Location, Role};
 use crate::tree::{Moment, Node, call_paths};
 
@@ -83,6 +84,69 @@ proptest! {
             prop_assert!(!path.open && path.min_time <= path.max_time && path.max_time <= path.time);
         }
         prop_assert_eq!(recorded, expected);
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Turn {
+    Call(usize),
+    Return,
+    SwitchOff(usize),
+    TogglePause,
+}
+
+fn turns() -> impl Strategy<Value = Vec<Turn>> {
+    let turn = prop_oneof![
+        20 => (0..6usize).prop_map(Turn::Call),
+        15 => Just(Turn::Return),
+        1 => (0..6usize).prop_map(Turn::SwitchOff),
+        2 => Just(Turn::TogglePause),
+    ];
+    prop::collection::vec(turn, 0..200)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    /// A function that is switched off calls no hook from then on, as if it were patched at once.
+    #[test]
+    fn open_visits_survive_switches_and_pauses(turns in turns(), max_depth in 1..12u64) {
+        let mut thread = thread(max_depth);
+        let regions = [(); 6].map(|()| define_own("f", Paradigm::Compiler, RegionKind::Function));
+        let is_off = |region| switched_off_at(region).is_some();
+        let stack_pointer = |depth: usize| 1_000_000 - 16 * depth;
+        // Each frame, and whether it has a visit.
+        let mut stack: Vec<(RegionId, bool)> = Vec::new();
+        for turn in turns {
+            match turn {
+                Turn::Call(function) => {
+                    let region = regions[function];
+                    if !is_off(region) {
+                        let _ = thread.enter(region, stack_pointer(stack.len()));
+                    }
+                    stack.push((region, !is_off(region) && !thread.is_paused()));
+                }
+                Turn::Return => {
+                    if stack.pop().is_some_and(|(region, _)| !is_off(region)) {
+                        thread.unwind(stack_pointer(stack.len()));
+                    }
+                }
+                Turn::SwitchOff(function) => {
+                    mark_switched_off(regions[function], clock::now());
+                    thread.heed_governor();
+                }
+                Turn::TogglePause if thread.is_paused() => thread.end_pause(clock::now()),
+                Turn::TogglePause => thread.begin_pause(clock::now()),
+            }
+            let visits = stack.iter_mut().rev().filter(|(_, has_visit)| *has_visit);
+            visits.take_while(|(region, _)| is_off(*region)).for_each(|frame| frame.1 = false);
+            let visits: Vec<_> = stack.iter().filter(|frame| frame.1).map(|frame| frame.0).collect();
+            prop_assert_eq!(thread.depth() as usize, 1 + visits.len());
+            prop_assert_eq!(thread.innermost_region(), visits.last().copied().unwrap_or(PROGRAM));
+        }
+        thread.end_pause(clock::now());
+        thread.exit_all();
+        prop_assert!(snapshot(thread.location)[1..].iter().all(|path| !path.open));
     }
 }
 
