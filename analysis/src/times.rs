@@ -29,6 +29,8 @@ pub(crate) struct Times<'a> {
     /// each task ran, so it is no part of their parent's.
     is_task_root: Vec<bool>,
     pub has_task_root: bool,
+    /// By region, whether it is under one of them.
+    is_in_tasks: Vec<bool>,
     /// The region that each node counts for.
     pub credited: Vec<usize>,
 }
@@ -46,7 +48,12 @@ impl<'a> Times<'a> {
         let is_task_root: Vec<_> = regions.map(|region| is_artificial(region, "TASKS")).collect();
         let (values, has_task_root) = (profile.values(metric)?, is_task_root.contains(&true));
         let credited = credited_regions(definitions);
-        Ok(Self { profile, values, storage, is_task_root, has_task_root, credited })
+        let mut is_in_tasks = vec![false; definitions.regions.len()];
+        let task_roots = (0..credited.len()).filter(|&node| is_task_root[node]);
+        for node in task_roots.flat_map(|root| profile.tree().subtree(root).skip(1)) {
+            is_in_tasks[credited[node]] = true;
+        }
+        Ok(Self { profile, values, storage, is_task_root, has_task_root, is_in_tasks, credited })
     }
 
     pub fn is_in_ticks(&self) -> bool {
@@ -71,6 +78,14 @@ impl<'a> Times<'a> {
             && openmp_construct(self.region(node)).is_some_and(|construct| {
                 matches!(construct, "task" | "untied task" | "task untied")
             })
+    }
+
+    /// The markers below a node that are no part of its region's inclusive value, because the
+    /// region is in tasks too and would count twice.
+    pub fn repeated_tasks(&self, node: usize) -> impl Iterator<Item = usize> {
+        let is_in_tasks = self.is_in_tasks[self.credited[node]];
+        let below = is_in_tasks.then(|| self.profile.tree().subtree(node).skip(1));
+        below.into_iter().flatten().filter(|&it| self.is_task_marker(it))
     }
 
     pub fn zeros(&self) -> Vec<f64> {
@@ -153,6 +168,16 @@ impl<'a> Times<'a> {
 
     pub fn callees(&self, node: usize) -> impl Iterator<Item = usize> {
         self.profile.tree().children(node).filter(|&child| !self.is_task_root[child])
+    }
+
+    /// The node's own time as Cube has it, which takes `TASKS` for a callee and does not stop at zero.
+    pub fn exclusive_as_in_cube(&self, node: usize) -> Vec<f64> {
+        let mut row = self.stored(node).unwrap_or_else(|| self.zeros());
+        if self.storage == Storage::Inclusive {
+            let children = self.profile.tree().children(node);
+            children.for_each(|child| self.values.add_stored(child, -1.0, &mut row));
+        }
+        row
     }
 
     fn stored(&self, node: usize) -> Option<Vec<f64>> {

@@ -179,3 +179,77 @@ fn a_run_that_cannot_be_reported_gets_the_reason() {
         assert!(matches!(outcome.messages()[..], [only] if only.contains(reason)), "{outcome:?}");
     }
 }
+
+#[test]
+fn functions_that_went_are_marked_in_every_format_and_are_no_imbalance() {
+    let scratch = Scratch::new();
+    scratch.ok(&format!("scorep {} -O2 $PROGRAMS/report/governed.c -o app", MPICH.cc));
+    let exact = "env TACTUS_OVERHEAD_BUDGET=off";
+    scratch.ok(&format!(
+        "SCOREP_EXPERIMENT_DIRECTORY=run {} -n 1 ./app : -n 1 {exact} ./app",
+        MPICH.run
+    ));
+
+    let run = &runs(&scratch, "run")[0];
+    assert!(
+        entry(&run["caveats"], "kind", "switched_off").is_object() && run["metrics"] == json!([])
+    );
+    for list in [&run["regions"], &run["call_paths"]] {
+        let [tiny, nap] = ["tiny", "nap"].map(|name| entry(list, "name", name));
+        assert_eq!([&tiny["switched_off"], &nap["switched_off"]], [true, false]);
+        assert!(tiny["rank_max"].is_null() && tiny["visits"].as_u64() > Some(5_000_000), "{tiny}");
+    }
+    // Rank 0 has `nap` under `solve`, and rank 1 under `tiny`.
+    let naps = run["call_paths"].as_array().unwrap().iter().filter(|path| path["name"] == "nap");
+    assert_eq!(
+        naps.map(|nap| nap["rank_min"].as_f64() >= Some(0.05)).collect::<Vec<_>>(),
+        [true; 2]
+    );
+
+    let table = scratch.quietly("tactus report --all run");
+    let marked: Vec<_> = table.lines().filter(|line| line.contains("  off  ")).collect();
+    assert!(marked.len() == 2 && marked.iter().all(|line| line.ends_with(" tiny")), "{table}");
+    assert_eq!(table.matches("TACTUS_OVERHEAD_BUDGET=off").count(), 1, "{table}");
+    let text = scratch.quietly("tactus report --format csv --region tiny run");
+    assert!(text.contains(",,,,,switched_off,true,"), "{text}");
+}
+
+#[test]
+fn tasks_threads_pauses_and_instances_each_count_once() {
+    let scratch = Scratch::new();
+    scratch
+        .ok("scorep --user --thread=pthread gcc -O2 -fopenmp -pthread $PROGRAMS/score/threads.c");
+    for (work, threads, region, class, visits) in [
+        ("tasks", 2, "!$omp task @threads.c:21", "computation", 8190),
+        ("tasks", 2, "!$omp taskwait @threads.c:24", "openmp", 8191),
+        ("locks", 2, "omp_set_lock", "openmp", 10_000),
+        ("mutex", 1, "pthread_mutex_lock", "pthread", 10_000),
+        ("parameters", 1, "step", "computation", 10_000),
+        ("instances", 1, "step", "computation", 10_000),
+        ("pauses", 1, "MEASUREMENT OFF", "paused", 10_000),
+    ] {
+        scratch.ok(&format!(
+            "TACTUS_OVERHEAD_BUDGET=off SCOREP_EXPERIMENT_DIRECTORY=run ./a.out {work}"
+        ));
+        let run = &runs(&scratch, "run")[0];
+        let found = entry(&run["regions"], "name", region);
+        assert_eq!([&found["class"], &found["visits"]], [&json!(class), &json!(visits)], "{work}");
+        let [wall, total] = ["wall_time", "total_time"].map(|it| run[it].as_f64().unwrap());
+        assert!((total / wall - f64::from(threads)).abs() < 1e-3, "{work}: {total} in {wall}");
+    }
+}
+
+#[test]
+fn one_sided_and_file_bytes_are_counted() {
+    let scratch = Scratch::new();
+    scratch.ok(&format!("scorep {} -O2 -w $PROGRAMS/score/messages.c", MPICH.cc));
+    for (work, region, field) in
+        [("window", "MPI_Put", "bytes_put"), ("file", "MPI_File_write_at", "io_bytes_written")]
+    {
+        scratch.ok(&format!("SCOREP_EXPERIMENT_DIRECTORY=run {} -n 2 ./a.out {work}", MPICH.run));
+        assert_eq!(entry(&runs(&scratch, "run")[0]["regions"], "name", region)[field], 32_000);
+        assert!(
+            scratch.quietly(&format!("tactus report --region {region} run")).contains(" 32.0 kB ")
+        );
+    }
+}

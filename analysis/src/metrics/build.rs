@@ -144,7 +144,9 @@ impl Levels {
             region.exclusive = region.exclusive + path.exclusive;
             if node >= end_of_outer_visit[credited] {
                 end_of_outer_visit[credited] = tree.subtree(node).end;
-                region.inclusive = region.inclusive + path.inclusive;
+                let repeated = times.repeated_tasks(node).filter_map(|it| call_paths[it]);
+                region.inclusive =
+                    repeated.fold(region.inclusive + path.inclusive, |sum, it| sum - it.inclusive);
             }
         }
 

@@ -2,15 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use tactus_formats::cube::{MetricKind, Profile, ReadError, Values, marks};
+use tactus_formats::cube::{Profile, marks};
 
 use super::filtering::{is_filterable, removes};
-use super::group::paradigm;
-use super::processes::Processes;
-use super::scorep_trace::ScorePTrace;
-use super::{CostSource, Costs, Group, GroupScore, Plan, RegionScore, Score, TraceModel};
+use super::nodes::Nodes;
+use super::{CostSource, Costs, Group, GroupScore, Plan, RegionScore, Score};
+use crate::class::is_collapse;
 use crate::creator::{Creator, attribute};
-use crate::instances::credited_regions;
 use crate::{Error, governed};
 
 /// What Score-P 8.4 takes to profile a visit, or to trace it.
@@ -24,12 +22,13 @@ impl Score {
         let nodes = Nodes::read(profile, plan, visit_cost)?;
         let (groups, went) = (Group::by_region(definitions), governed::switched_off(profile)?);
         let mut order: Vec<usize> = (0..definitions.call_nodes.len()).collect();
-        order.sort_by_key(|&node| nodes.credited[node]);
+        order.sort_by_key(|&node| nodes.times.credited[node]);
 
         let (mut whole, mut left) = (Table::default(), Table::default());
         let mut regions = Vec::new();
-        for of_region in order.chunk_by(|&a, &b| nodes.credited[a] == nodes.credited[b]) {
-            let region = nodes.credited[of_region[0]];
+        for of_region in order.chunk_by(|&a, &b| nodes.times.credited[a] == nodes.times.credited[b])
+        {
+            let region = nodes.times.credited[of_region[0]];
             let (definition, group) = (&definitions.regions[region], groups[region]);
             let is_filterable = is_filterable(definition, group, creator);
             let verdict = plan.filter.map(|it| is_filterable && removes(it, definition, creator));
@@ -62,6 +61,7 @@ impl Score {
             trace: nodes.model.size(&kept.finished()),
             groups: whole.finished(),
             filtered_groups: plan.filter.map(|_| left.finished()).unwrap_or_default(),
+            is_collapsed: regions.iter().any(|it| is_collapse(&definitions.regions[it.region])),
             regions,
             visit_cost,
             cost_source,
@@ -79,93 +79,12 @@ fn visit_cost(profile: &Profile, plan: Plan) -> (f64, CostSource) {
     }
 }
 
-/// The values of the call nodes.
-struct Nodes<'a> {
-    profile: &'a Profile,
-    processes: Processes,
-    time: Values<'a>,
-    visits: Values<'a>,
-    hits: Option<Values<'a>>,
-    /// The region that each counts for.
-    credited: Vec<usize>,
-    model: Box<dyn TraceModel + 'a>,
-    visit_cost: f64,
-}
-
-impl<'a> Nodes<'a> {
-    fn read(profile: &'a Profile, plan: Plan, visit_cost: f64) -> Result<Self, Error> {
-        let definitions = profile.definitions();
-        let time = profile.metric("time").ok_or_else(|| Error::no_time(profile))?;
-        let values = |name| profile.metric(name).map(|it| profile.values(it)).transpose();
-        let hits: Option<Values> = values("hits")?;
-        Ok(Self {
-            profile,
-            processes: Processes::of(definitions),
-            time: profile.values(time)?,
-            // Old profiles of tuples have only time, whose samples are the visits.
-            visits: profile.values(profile.metric("visits").unwrap_or(time))?,
-            credited: credited_regions(definitions),
-            model: model(profile, plan, hits.is_some())?,
-            hits,
-            visit_cost,
-        })
-    }
-
-    /// The node's costs, in the processes that have visited it.
-    fn sum(&self, node: usize) -> Option<Sum> {
-        let visits = self.processes.counts(Some(&self.visits), node);
-        let hits = self.processes.counts(self.hits.as_ref(), node);
-        let mut costs = Costs { visits: total(&visits), hits: total(&hits), ..Costs::default() };
-        if costs.visits == 0 && costs.hits == 0 {
-            return None;
-        }
-        let time = self.exclusive_time(node);
-        let visitors = self.processes.locations().filter(|&(_, it)| visits[it] > 0 || hits[it] > 0);
-        costs.time = visitors.fold(0.0, |sum, (location, _)| sum + time[location]);
-
-        let region = self.credited[node];
-        if paradigm(&self.profile.definitions().regions[region]) != "sampling" {
-            costs.overhead = costs.visits as f64 * self.visit_cost;
-        }
-        let (of_visit, of_hit) = (self.model.visit(node, region), self.model.hit());
-        let bytes = |(visits, hits): (&u64, &u64)| {
-            visits.saturating_mul(of_visit).saturating_add(hits.saturating_mul(of_hit))
-        };
-        let buffers: Vec<_> = visits.iter().zip(&hits).map(bytes).collect();
-        costs.bytes = total(&buffers);
-        Some(Sum { costs, buffers })
-    }
-
-    fn exclusive_time(&self, node: usize) -> Vec<f64> {
-        let mut row = vec![0.0; self.profile.definitions().locations.len()];
-        self.time.add_stored(node, 1.0, &mut row);
-        if self.time.kind() == MetricKind::Inclusive {
-            for callee in self.profile.tree().children(node) {
-                self.time.add_stored(callee, -1.0, &mut row);
-            }
-        }
-        row
-    }
-}
-
-fn model<'a>(
-    profile: &'a Profile,
-    plan: Plan,
-    has_hits: bool,
-) -> Result<Box<dyn TraceModel + 'a>, ReadError> {
-    Ok(Box::new(ScorePTrace::new(profile.definitions(), has_hits, plan.counters)))
-}
-
-fn total(counts: &[u64]) -> u64 {
-    counts.iter().copied().fold(0, u64::saturating_add)
-}
-
 /// Costs that are still being added up.
 #[derive(Default)]
-struct Sum {
-    costs: Costs,
+pub(super) struct Sum {
+    pub costs: Costs,
     /// The bytes, by slot.
-    buffers: Vec<u64>,
+    pub buffers: Vec<u64>,
 }
 
 impl Sum {

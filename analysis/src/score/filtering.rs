@@ -22,7 +22,9 @@ pub(super) fn is_filterable(region: &Region, group: Group, creator: Creator) -> 
 }
 
 pub(super) fn removes(filter: &Filter, region: &Region, creator: Creator) -> bool {
-    match filter.verdict(subject(region, creator)) {
+    let verdict =
+        if creator == Creator::Tactus { Filter::verdict } else { Filter::verdict_as_written };
+    match verdict(filter, subject(region, creator)) {
         Verdict::Excluded => true,
         Verdict::Included => {
             is_our_function(region, creator) && is_standard_library(&region.mangled_name)

@@ -4,7 +4,9 @@ mod build;
 mod choice;
 mod filtering;
 mod group;
+mod nodes;
 mod otf2;
+mod own_trace;
 mod processes;
 mod scorep_trace;
 
@@ -41,6 +43,8 @@ pub struct Score {
     pub cost_source: CostSource,
     /// Whether the profile counts samples.
     pub has_hits: bool,
+    /// Whether it lacks the visits below its depth limit, which a trace has.
+    pub is_collapsed: bool,
 }
 
 /// The costs of a region or a group, summed over all processes.

@@ -1,5 +1,7 @@
 //! The largest sizes of OTF2's records, in bytes.
 
+use tactus_formats::cube::Definitions;
+
 pub(super) const TIMESTAMP: u64 = 9;
 
 /// A reference to one of `count` definitions: a byte for its length, and its digits.
@@ -21,4 +23,18 @@ pub(super) fn program(arguments: u32) -> u64 {
 /// What a record adds whose length may not fit in a byte.
 fn long_length(is_long: bool) -> u64 {
     if is_long { 8 } else { 0 }
+}
+
+/// The most arguments that a program of the job had.
+pub(super) fn arguments(definitions: &Definitions) -> Option<u32> {
+    let key = "Score-P::ProgramArguments::numberOfArguments";
+    definitions.regions.iter().filter_map(|region| number(&region.attributes, key)).max()
+}
+
+/// The value of an attribute.
+pub(super) fn number<T: std::str::FromStr>(
+    attributes: &[(String, String)],
+    key: &str,
+) -> Option<T> {
+    attributes.iter().find(|(known, _)| known == key)?.1.trim().parse().ok()
 }

@@ -43,9 +43,10 @@ impl Processes {
     }
 }
 
-/// The most locations that one process or accelerator has.
-pub(super) fn most_locations(definitions: &Definitions) -> u64 {
+/// The memory of a process with this many bytes of events, and a reserve for each location.
+pub(super) fn memory(definitions: &Definitions, events: u64) -> u64 {
+    const RESERVE: u64 = 2 << 20;
     let mut counts = vec![0; definitions.location_groups.len()];
     definitions.locations.iter().for_each(|location| counts[location.group] += 1);
-    counts.into_iter().max().unwrap_or(0)
+    events.max(RESERVE).saturating_add(RESERVE * counts.into_iter().max().unwrap_or(0))
 }

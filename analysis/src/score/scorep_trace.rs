@@ -3,13 +3,10 @@
 use tactus_formats::cube::{Definitions, ParameterValue, Region};
 
 use super::group::paradigm;
-use super::otf2::{self, TIMESTAMP};
-use super::processes::most_locations;
+use super::otf2::{self, TIMESTAMP, arguments, number};
+use super::processes::memory;
 use super::{Costs, TraceModel, TraceSize};
 use crate::instances::is_instance;
-
-/// What Score-P sets aside for each location, and at least for the events.
-const RESERVE: u64 = 2 << 20;
 
 pub(super) struct ScorePTrace<'a> {
     definitions: &'a Definitions,
@@ -83,21 +80,10 @@ impl TraceModel for ScorePTrace<'_> {
     }
 
     fn size(&self, events: &Costs) -> TraceSize {
-        let reserve = RESERVE * most_locations(self.definitions);
-        let memory = events.max_buffer.max(RESERVE).saturating_add(reserve);
+        let memory = memory(self.definitions, events.max_buffer);
         let exceeds_limit = memory > u32::MAX.into();
         TraceSize { total: events.bytes, max_buffer: events.max_buffer, memory, exceeds_limit }
     }
-}
-
-/// The most arguments that a program of the job had.
-pub(super) fn arguments(definitions: &Definitions) -> Option<u32> {
-    let key = "Score-P::ProgramArguments::numberOfArguments";
-    definitions.regions.iter().filter_map(|region| number(&region.attributes, key)).max()
-}
-
-fn number<T: std::str::FromStr>(attributes: &[(String, String)], key: &str) -> Option<T> {
-    attributes.iter().find(|(known, _)| known == key)?.1.trim().parse().ok()
 }
 
 fn is_measurements(region: &Region) -> bool {

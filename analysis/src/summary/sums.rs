@@ -103,7 +103,9 @@ impl<'a> Sums<'a> {
             region.exclusive_time += path.exclusive_time;
             if !outer_visit.contains(&node) {
                 outer_visit = profile.tree().subtree(node);
-                region.inclusive_time += path.inclusive_time;
+                let repeated = times.repeated_tasks(node).map(|it| self.paths[it].inclusive_time);
+                region.inclusive_time +=
+                    repeated.fold(self.paths[node].inclusive_time, |sum, it| sum - it);
             }
             by_location = sum_of_rows(by_location, row);
         }

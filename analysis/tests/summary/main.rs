@@ -115,6 +115,20 @@ fn tasks_count_once() {
 }
 
 #[test]
+fn a_function_that_recurses_through_tasks_counts_once() {
+    let tree = [
+        ("app", [10.]),
+        (" f", [9.]),
+        ("  !$omp task @a.c:3", [6.]),
+        (" TASKS", [6.]),
+        ("  !$omp task @a.c:3", [6.]),
+        ("   f", [5.]),
+    ];
+    let run = Run::timed(1, &tree).unwrap();
+    assert_eq!(["f", "app"].map(|name| run.region(name).inclusive_time), [8., 10.]);
+}
+
+#[test]
 fn instances_count_for_their_dynamic_region() {
     let tree = [
         ("app", [9.]),
