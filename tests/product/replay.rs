@@ -1,6 +1,7 @@
 //! Traces are replayed as Scalasca would, by `tests/programs/replay`.
 
 mod checker;
+mod programs;
 
 use std::collections::BTreeMap;
 use std::ops::Index;

@@ -27,8 +27,9 @@ const HELPERS: [&str; 11] = [
 
 /// The code from which a binding calls one function for itself.
 pub struct OwnCalls {
-    binding: Range<usize>,
-    /// The parts of it that call the function for the program.
+    /// The binding's, and the library's: Open MPI 5's binding has that count a rank's neighbours.
+    code: Vec<Range<usize>>,
+    /// The parts that call the function for the program.
     wrappers: Vec<Range<usize>>,
 }
 
@@ -37,21 +38,24 @@ impl OwnCalls {
     pub fn of(function: &Function) -> Option<&'static Self> {
         let name = HELPERS.into_iter().find(|&helper| helper == function.name())?;
         let in_binding = next_definition(c"pmpi_init_")?.as_ptr() as usize;
-        let mut found = None;
+        let in_library = next_definition(c"PMPI_Init")?.as_ptr() as usize;
+        let mut own = Self { code: Vec::new(), wrappers: Vec::new() };
         loaded::for_each(|object| {
+            own.code.extend(object.segment_around(in_library));
             if let Some(binding) = object.segment_around(in_binding) {
-                found = Some(Self { binding, wrappers: wrappers_in(object, name) });
+                own.code.push(binding);
+                own.wrappers = wrappers_in(object, name);
             }
         });
         // Better a call too many than all of the program's lost.
-        found.filter(|found| !found.wrappers.is_empty()).map(|found| &*Box::leak(Box::new(found)))
+        (!own.wrappers.is_empty()).then(|| &*Box::leak(Box::new(own)))
     }
 
     /// Whether a call with this return address is the binding's own.
     #[inline(always)]
     pub fn include(&self, return_address: usize) -> bool {
-        self.binding.contains(&return_address)
-            && !self.wrappers.iter().any(|wrapper| wrapper.contains(&return_address))
+        let is_from = |code: &Range<usize>| code.contains(&return_address);
+        self.code.iter().any(is_from) && !self.wrappers.iter().any(is_from)
     }
 }
 
