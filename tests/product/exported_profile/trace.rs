@@ -2,7 +2,7 @@
 
 use tactus_tests::{MPIS, Scratch};
 
-use crate::replay::replay;
+use crate::replay::replay_with;
 
 const LINKED: &str = "SCOREP_ENABLE_TRACING=true";
 const AS_PLUGIN: &str = "SCOREP_SUBSTRATE_PLUGINS=tactus_trace";
@@ -61,7 +61,7 @@ fn its_flushes_reach_the_profile_and_other_plugins() {
     for others in ["", ",chronicle"] {
         let small = "SCOREP_TOTAL_MEMORY=32k TACTUS_OVERHEAD_BUDGET=off";
         scratch.ok(&format!("rm -rf run; {RUN} {small} {AS_PLUGIN}{others} ./app 10000"));
-        let flushes = replay(&scratch, "run")["flushes"];
+        let flushes = replay_with(&scratch, "run", "--no-profile")["flushes"];
         assert!(flushes > 0 && scratch.profile_in("run").tree().contains("TRACE BUFFER FLUSH"));
         if !others.is_empty() {
             let pair = "0 flush TRACE BUFFER FLUSH\n0 flushed TRACE BUFFER FLUSH\n";
