@@ -106,4 +106,9 @@ fn a_mistake_gets_one_warning_and_later_data_is_kept() {
     let (run, messages) = with_messages(&scratch, "./a.out never");
     assert_eq!(messages, [forgotten]);
     assert_tree(&run, "main 1\n  leaves_early 1\n  a 1\n    later 1\n      work 1");
+    let (_, messages) = with_messages(&scratch, "./a.out exit");
+    assert_eq!(
+        messages,
+        [r#"the region "a", which "leaves_early" began, is still open at the program's end"#]
+    );
 }

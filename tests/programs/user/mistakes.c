@@ -1,5 +1,6 @@
 /* Makes the mistake that its argument names three times, and then goes on properly. */
 #include "marks.h"
+#include <stdlib.h>
 
 KEEP void leaves_early(int early) {
     BEGIN("a")
@@ -18,6 +19,7 @@ int main(int argc, char **argv) {
         CASE("once early") leaves_early(i == 1);
         CASE("function") function();
         CASE("never") if (i == 2) leaves_early(1);
+        CASE("exit") { leaves_early(1); exit(0); }
         CASE("handle") {
             SCOREP_USER_REGION_DEFINE(empty)
             SCOREP_USER_REGION_ENTER(empty)

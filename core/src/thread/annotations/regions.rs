@@ -36,13 +36,14 @@ impl Thread<'_> {
             return self.excuse(region.id);
         }
         self.unwind(from.address());
+        self.leave_wrappers(region.id);
         if let Some(node) = self.state.cached_child(region.id) {
             let _ends_by_its_region = self.open_node(node, (self.stack_pointer() - 1) | 1);
             return;
         }
         self.unwind_sibling(from);
         self.state.annotations.regions.insert(region.id, region);
-        let is_plain = self.prepare_caller(region.id);
+        let is_plain = self.check_for_forgotten_end(region.id);
         let parent = self.state.current;
         let _ends_by_its_region = self.enter_frameless(region.id);
         if region.is_dynamic {
@@ -59,9 +60,7 @@ impl Thread<'_> {
     fn unwind_sibling(&mut self, from: StackPointer) {
         let function = self.open_visits().take(MOST_CARRIED).find(|it| !it.is_annotation());
         if let Some(function) = function.filter(|it| from.may_be_sibling_of(it.stack_pointer))
-            && crate::hooks::adapter()
-                .and_then(|it| (it.identify)(from.return_address()).kind.region())
-                != Some(function.region)
+            && self.site(from.return_address()).kind.region() != Some(function.region)
         {
             self.unwind(function.stack_pointer);
         }
@@ -82,8 +81,7 @@ impl Thread<'_> {
 
     /// Functions among the inner visits are the program's way to reach the end, as `timer_stop` is.
     fn end_with_inner(&mut self, inner: usize, region: &MarkedRegion) {
-        let others = self.open_visits().take(inner).filter_map(|visit| visit.marked());
-        let others: Vec<_> = others.collect();
+        let others: Vec<_> = self.open_visits().take(inner).filter_map(|it| it.marked()).collect();
         if let Some(other) = others.first() {
             self.complain((&region.name, other.id), || {
                 let (name, other) = (&region.name, &other.name);

@@ -29,14 +29,12 @@ struct Carried {
     entered: u64,
     /// Where it began, and the stack pointer that it had there.
     origin: (&'static Node, usize),
-    /// The functions that have returned since.
-    returns: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Habit {
-    /// The visit belongs to the caller so many functions up.
-    Outlives(u32),
+    /// It follows this visit of a function, which ends where it begins.
+    Outlives(Visit),
     EndsWithFunction,
 }
 
@@ -87,7 +85,7 @@ impl Thread<'_> {
             && inner.iter().all(|visit| self.may_outlive(visit, function.region));
         let visit = Visit(self.depth() - 1 - count as u32);
         if goes_on {
-            self.move_out(visit, &inner, 1);
+            self.move_out(visit, &inner);
             return true;
         }
         if is_recorded {
@@ -113,7 +111,7 @@ impl Thread<'_> {
     }
 
     /// Ends a visit, and lets those inside it, the innermost first, go on outside it.
-    fn move_out(&mut self, visit: Visit, inner: &[OpenVisit], returns: u32) {
+    fn move_out(&mut self, visit: Visit, inner: &[OpenVisit]) {
         self.exit(visit);
         for visit in inner.iter().rev() {
             // It is counted where it goes on.
@@ -122,7 +120,7 @@ impl Thread<'_> {
                 Nature::Split => self.split(visit.region),
                 Nature::Marked(_) => {
                     let _ends_by_its_region = self.enter_frameless(visit.region);
-                    self.note_carried(visit, returns);
+                    self.note_carried(visit);
                 }
                 Nature::Function | Nature::Other => {
                     _ = self.open(visit.region, visit.stack_pointer)
@@ -131,23 +129,31 @@ impl Thread<'_> {
         }
     }
 
-    fn note_carried(&mut self, before: &OpenVisit, returns: u32) {
+    fn note_carried(&mut self, before: &OpenVisit) {
         let Some(old) = before.node.filter(|_| self.state.folded.is_empty()) else { return };
         let (node, wrappers) = (self.state.current, &mut self.state.annotations.wrappers);
         let entered = node.entered.load(Relaxed);
         match wrappers.carried.iter_mut().find(|it| it.node.address() == old.address()) {
-            Some(it) => *it = Carried { node, entered, returns: it.returns + returns, ..*it },
-            None if returns == 0 => return,
+            Some(it) => *it = Carried { node, entered, ..*it },
             None => {
                 let origin = (old, before.stack_pointer);
-                wrappers.carried.push(Carried { node, entered, origin, returns });
+                wrappers.carried.push(Carried { node, entered, origin });
             }
         }
         wrappers.innermost = node.address();
     }
 
+    /// Ends the visits of the known wrappers through which a region is about to begin.
+    #[inline]
+    pub(super) fn leave_wrappers(&mut self, region: RegionId) {
+        let habits = &self.state.annotations.wrappers.habits;
+        if let Some(&Habit::Outlives(visit)) = habits.get(&(self.state.current.address(), region)) {
+            self.exit(visit);
+        }
+    }
+
     /// Before a region begins. Returns whether it may begin here again without this.
-    pub(super) fn prepare_caller(&mut self, region: RegionId) -> bool {
+    pub(super) fn check_for_forgotten_end(&mut self, region: RegionId) -> bool {
         self.forget_ended();
         let mut carried = self.state.annotations.wrappers.carried.iter().rev();
         let open = carried.find(|it| it.node.region == region).copied();
@@ -155,19 +161,7 @@ impl Thread<'_> {
         if let Some(stale) = open.filter(|it| self.stack_pointer() >= it.origin.1) {
             self.end_forgotten(stale);
         }
-        let habits = &self.state.annotations.wrappers.habits;
-        let Some(&Habit::Outlives(returns)) = habits.get(&(self.state.current.address(), region))
-        else {
-            return open.is_none();
-        };
-        let outermost = (self.open_visits().enumerate())
-            .filter(|(_, visit)| !matches!(visit.nature, Nature::Split))
-            .take_while(|(_, visit)| matches!(visit.nature, Nature::Function))
-            .nth(returns as usize - 1);
-        if let Some((inner, _)) = outermost {
-            self.exit(Visit(self.depth() - 1 - inner as u32));
-        }
-        false
+        open.is_none()
     }
 
     fn end_forgotten(&mut self, stale: Carried) {
@@ -179,7 +173,7 @@ impl Thread<'_> {
         if inner.len() == count {
             while inner.pop_if(|visit| matches!(visit.nature, Nature::Split)).is_some() {}
             self.excuse(stale.node.region);
-            self.move_out(Visit(stale.node.depth - 1), &inner, 0);
+            self.move_out(Visit(stale.node.depth - 1), &inner);
         }
     }
 
@@ -188,11 +182,12 @@ impl Thread<'_> {
         self.forget_ended();
         let is_ending = |it: &mut Carried| it.node.depth > visit.0;
         while let Some(carried) = self.state.annotations.wrappers.carried.pop_if(is_ending) {
-            let is_meant = carried.node.depth == visit.0 + 1;
-            self.learn(
-                carried,
-                if is_meant { Habit::Outlives(carried.returns) } else { Habit::EndsWithFunction },
-            );
+            let is_caller = |it: &Node| it.address() == habit_key(carried.node).0;
+            if carried.node.depth > visit.0 + 1 {
+                self.learn(carried, Habit::EndsWithFunction);
+            } else if carried.origin.0.and_callers().any(is_caller) {
+                self.learn(carried, Habit::Outlives(visit));
+            }
         }
         self.forget_ended();
     }
@@ -222,7 +217,11 @@ impl Thread<'_> {
     pub fn report_unended(&mut self) {
         self.forget_ended();
         for Carried { origin: (node, _), .. } in self.state.annotations.wrappers.carried.clone() {
-            self.complain_of_missing_end(node.region, node.parent.unwrap_or(node).region);
+            let (name, function) = (name_of(node.region), node.parent.unwrap_or(node).region);
+            self.complain((name, function), || {
+                let function = name_of(function);
+                format!("the region {name:?}, which {function:?} began, is still open at the program's end")
+            });
         }
     }
 
