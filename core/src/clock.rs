@@ -7,8 +7,10 @@ use crate::arch;
 
 static USES_COUNTER: AtomicBool = AtomicBool::new(false);
 static START: OnceLock<Reading> = OnceLock::new();
+static END: OnceLock<Reading> = OnceLock::new();
 
 /// The same moment on our clock and on the kernel's.
+#[derive(Clone, Copy)]
 struct Reading {
     ticks: u64,
     nanoseconds: u64,
@@ -51,11 +53,16 @@ pub(crate) fn started_at() -> u64 {
     START.get().map_or(0, |start| start.ticks)
 }
 
+/// The measurement is over. All its results are to have the same rate.
+pub(crate) fn fix_rate() {
+    END.get_or_init(Reading::take);
+}
+
 /// Calibrated over the whole run so far, so the start waits for nothing.
 pub(crate) fn seconds_per_tick() -> f64 {
     match START.get() {
         Some(start) if uses_counter() => {
-            let end = Reading::take();
+            let end = END.get().copied().unwrap_or_else(Reading::take);
             let ticks = end.ticks.saturating_sub(start.ticks).max(1);
             (end.nanoseconds - start.nanoseconds) as f64 * 1e-9 / ticks as f64
         }

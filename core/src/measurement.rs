@@ -90,6 +90,7 @@ pub fn finish() -> bool {
         return false;
     }
     thread::hand_over_steps(true);
+    clock::fix_rate();
     thread::detach_for_good();
     write_results(started, just_read);
     metrics::finalize();
@@ -239,6 +240,10 @@ impl Host for Finished<'_> {
 
     fn definitions(&self) -> tactus_sdk::Definitions {
         definitions::others()
+    }
+
+    fn began_at(&self) -> Option<u64> {
+        location::all().next().map(|main| main.root.entered.load(Relaxed))
     }
 
     fn visit_cost(&self) -> Option<f64> {

@@ -48,6 +48,11 @@ pub trait Host {
         Definitions::default()
     }
 
+    /// When the program's region was entered, in ticks, if that is known.
+    fn began_at(&self) -> Option<u64> {
+        None
+    }
+
     /// The seconds that recording one visit takes in this process, if that is known.
     fn visit_cost(&self) -> Option<f64> {
         None

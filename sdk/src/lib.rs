@@ -88,6 +88,10 @@
 //!         EventSet::NONE.with(EventKind::Enter)
 //!     }
 //!
+//!     fn needs_every_visit(&self) -> bool {
+//!         true
+//!     }
+//!
 //!     fn event(&self, _location: LocationId, _time: u64, _event: &Event, _metrics: &[u64]) {
 //!         self.0.fetch_add(1, Relaxed);
 //!     }

@@ -1,7 +1,7 @@
 //! An archive that appears whole or not at all.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{ANCHOR, Library, Written, global, locations};
@@ -44,14 +44,13 @@ impl Staging {
         // There libotf2 insists on making a folder for locations, which stays empty.
         let head = self.folder.join("head");
         global::write(library, &head, tables, all)?;
-        let unless_absent = |outcome: io::Result<()>| match outcome {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            outcome => outcome,
-        };
         let place = |name| self.directory.join(name);
-        unless_absent(fs::remove_file(place(ANCHOR)))?;
-        unless_absent(fs::rename(place(LOCATIONS), self.folder.join("earlier")))?;
-        fs::rename(self.folder.join(LOCATIONS), place(LOCATIONS))?;
+        // Without an anchor, a folder of that name is the user's, and the next step fails.
+        if fs::remove_file(place(ANCHOR)).is_ok() && place(LOCATIONS).exists() {
+            fs::rename(place(LOCATIONS), self.folder.join("earlier"))?;
+        }
+        fs::rename(self.folder.join(LOCATIONS), place(LOCATIONS))
+            .map_err(|error| io::Error::new(error.kind(), format!("{LOCATIONS}/: {error}")))?;
         ["traces.def", ANCHOR]
             .into_iter()
             .try_for_each(|name| fs::rename(head.join(name), place(name)))

@@ -10,6 +10,8 @@ mod part;
 mod record;
 mod survey;
 pub mod tables;
+#[cfg(test)]
+mod tests;
 mod unify;
 
 use std::io;

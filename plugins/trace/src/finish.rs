@@ -9,7 +9,9 @@ use std::path::Path;
 use tactus_formats::otf2::{Library, Staging};
 use tactus_formats::publish;
 use tactus_formats::trace::tables::Tables;
-use tactus_formats::trace::{ClockOffset, Events, Mapping, Part, Survey, definitions_path};
+use tactus_formats::trace::{
+    ClockOffset, Events, Mapping, Part, Process, Survey, definitions_path,
+};
 use tactus_sdk::{Failure, Host, Ipc};
 
 use crate::describe;
@@ -38,9 +40,8 @@ impl Raw {
             Ok((Survey::of(&events)?, events))
         });
         let (survey, events) = read.inspect_err(|error| store.end_after(error)).unwrap_or_default();
-        let mut part = Part::default();
-        part.process = describe::process(host, recorder, &survey, now);
-        part.process.offsets = offsets;
+        let process = Process { offsets, ..describe::process(host, recorder, &survey, now) };
+        let mut part = Part { process, ..Part::default() };
         drop(shielded(|| {
             describe::definitions(&mut part, host, recorder, &survey);
             Ok(())

@@ -47,7 +47,7 @@ pub(crate) struct Series {
 pub(crate) fn lock<T>(lock: &TryLock<T>) -> Option<try_lock::Locked<'_, T>> {
     #[cold]
     fn wait_for<T>(lock: &TryLock<T>) -> Option<try_lock::Locked<'_, T>> {
-        let deadline = Instant::now() + Duration::from_secs(2);
+        let deadline = Instant::now() + Duration::from_secs(1);
         let tries = std::iter::repeat_with(std::thread::yield_now);
         tries.take_while(|()| Instant::now() < deadline).find_map(|()| lock.try_lock())
     }
@@ -162,6 +162,7 @@ impl Recorder {
                 }
             });
         };
+        store.with_pool(|pool| store.flush(pool));
         for (_, thread) in &self.threads {
             if let Some(mut stream) = lock(&thread.events) {
                 stream.record_flushes(store, thread.ended.load(Relaxed));

@@ -37,8 +37,8 @@ pub(crate) struct Spill {
     size: u64,
     /// The disk's free bytes at the first flush.
     first_free: Option<u64>,
-    /// Its last chunk may be cut off, so that none can follow.
-    is_closed: bool,
+    /// The size at which it is cut off, in the middle of a chunk if need be.
+    cut_at: Option<u64>,
 }
 
 impl Spill {
@@ -103,13 +103,15 @@ impl Spill {
     /// Writes pages while the disk keeps room for the archive that they will become, and for those
     /// of the job's other ranks. The `last` pages are small, and are written regardless.
     pub fn append(&mut self, pages: &mut [Page], ranks: u32, are_last: bool) -> io::Result<()> {
-        if self.is_closed {
+        if pages.is_empty() || self.cut_at == Some(self.size) {
             return Ok(());
         }
         let file = self.open()?;
         let room = if are_last { u64::MAX } else { self.room(&file, ranks) };
         let end = self.size.saturating_add(room);
         for bytes in pages.iter_mut().map(Page::sealed) {
+            let wanted = self.cut_at.map_or(usize::MAX, |size| (size - self.size) as usize);
+            let bytes = &bytes[..bytes.len().min(wanted)];
             if self.size + bytes.len() as u64 > end {
                 return Err(io::Error::other("the disk is nearly full"));
             }
@@ -136,10 +138,18 @@ impl Spill {
     /// archive of the others.
     fn retreat(&mut self, file: &File, error: &io::Error) {
         use ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
-        if matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge) {
-            self.size = (self.size / (GROWTH + 2)).max(EVENTS_SIGNATURE.len() as u64);
-        }
-        self.is_closed = true;
+        let is_full = matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge);
+        self.cut(file, if is_full { self.size / (GROWTH + 2) } else { self.size });
+    }
+
+    /// Drops what it has, or will get, beyond a size.
+    pub fn limit_to(&mut self, size: u64) -> io::Result<()> {
+        self.open().map(|file| self.cut(&file, size))
+    }
+
+    fn cut(&mut self, file: &File, size: u64) {
+        let size = size.min(self.cut_at.unwrap_or(u64::MAX)).max(EVENTS_SIGNATURE.len() as u64);
+        (self.size, self.cut_at) = (self.size.min(size), Some(size));
         drop(file.set_len(self.size));
     }
 

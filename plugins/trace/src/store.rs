@@ -83,11 +83,24 @@ impl Store {
         ));
     }
 
-    /// The process has learnt its place in the job.
+    fn end_at_limit(&self, pool: &Pool) {
+        let is_own = pool.limit() < pool.file_limit;
+        let limit = if is_own { MAX_SIZE.declaration.name } else { "ulimit -f" };
+        self.end(&format!(
+            "the trace ends early, because it has reached {limit}; raise that, or use a filter"
+        ));
+    }
+
+    /// The process has learnt its place in the job, and may be over its share of the limit already.
     pub fn settle(&self, directory: Option<&Path>, rank: u32, ranks: u32) {
         self.with_pool(|pool| {
             pool.ranks = ranks;
-            if let Some(Err(error)) = directory.map(|it| pool.spill.settle(it, rank)) {
+            let mut outcome = directory.map_or(Ok(()), |it| pool.spill.settle(it, rank));
+            if pool.committed * GROWTH > pool.limit() {
+                self.end_at_limit(pool);
+                outcome = outcome.and(pool.spill.limit_to(pool.limit() / GROWTH));
+            }
+            if let Err(error) = outcome {
                 self.end_after(&error);
             }
         });
@@ -110,14 +123,7 @@ impl Store {
     fn issue(&self, pool: &mut Pool, size: u64) -> Option<MmapMut> {
         let size = pool.spare.last().map_or(size, |spare| spare.len() as u64);
         if (pool.committed + size) * GROWTH > pool.limit() {
-            let limit = if pool.limit() == pool.file_limit {
-                "ulimit -f"
-            } else {
-                MAX_SIZE.declaration.name
-            };
-            self.end(&format!(
-                "the trace ends early, because it has reached {limit}; raise that, or use a filter"
-            ));
+            self.end_at_limit(pool);
         }
         if self.has_ended() {
             return None;

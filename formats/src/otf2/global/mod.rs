@@ -116,7 +116,7 @@ pub(super) fn write(
     definer.metrics(&nodes)?;
     definer.annotations()?;
     // SAFETY: the writer is open, and is not used again.
-    archive
-        .check(unsafe { (archive.calls.Archive_CloseGlobalDefWriter)(archive.object, object) })?;
+    let code = unsafe { (archive.calls.Archive_CloseGlobalDefWriter)(archive.object, object) };
+    archive.check(code)?;
     archive.close()
 }

@@ -19,6 +19,7 @@ use crate::recorder::Recorder;
 pub(crate) fn process(host: &dyn Host, recorder: &Recorder, survey: &Survey, now: u64) -> Process {
     let known = host.process();
     let (began, date) = recorder.began.get().copied().unwrap_or((now, 0));
+    let began = host.began_at().unwrap_or(began);
     let locations: Vec<_> = (recorder.threads.iter())
         .map(|(number, thread)| Location {
             name: thread.name.get().map_or("UNKNOWN", String::as_str).into(),
