@@ -65,6 +65,13 @@ class CallPath:
             if key[0] in BYTES:
                 self.counts[key] += count
 
+    def and_callers(self) -> Iterator["CallPath"]:
+        """The paths whose time includes this one's. The root's does not include the tasks'."""
+        path: CallPath | None = self
+        while path:
+            yield path
+            path = None if path.region == TASKS else path.parent
+
     def walk(self) -> Iterator["CallPath"]:
         """This path and all below it, callers first."""
         waiting = [self]

@@ -28,7 +28,7 @@ def check(
             f"the trace has the locations {traced}, the profile {sorted(places)}"
         )
     _collapse_like(rebuilt, measured)
-    _fill_inherited_times(rebuilt)
+    _fill_unvisited_times(rebuilt)
     has_neighbour_requests = any(
         NEIGHBOUR_REQUEST.match(path.region.name) for path in rebuilt.walk()
     )
@@ -61,8 +61,8 @@ def _collapse_like(rebuilt: CallPath, measured: CallPath) -> None:
                     ours.child(COLLAPSE).absorb_bytes(below)
 
 
-def _fill_inherited_times(root: CallPath) -> None:
-    """Above its own visits a location has the time of those."""
+def _fill_unvisited_times(root: CallPath) -> None:
+    """`THREADS` and `TASKS` have no visits, and the time of their callees."""
     for path in reversed(list(root.walk())):
         below = CallPath(path.region)
         for child in path.children.values():
@@ -113,7 +113,7 @@ def _compare_times(
 
 def _roundings(path: CallPath, place: Place) -> int:
     own = 2 * path.counts["visits", place]
-    return own or sum(_roundings(child, place) for child in path.children.values())
+    return own or 1 + sum(_roundings(child, place) for child in path.children.values())
 
 
 def _describe(path: CallPath) -> str:

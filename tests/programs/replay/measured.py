@@ -48,10 +48,24 @@ def read(file: Path) -> tuple[CallPath, list[Place]]:
                 if _is_split(child.region):
                     waiting.append((child, path, True))
                 else:
-                    # A trace's flush record may be a few events away from the flush itself.
-                    caller = root if region == FLUSH else path
-                    waiting.append((child, caller.child(region), False))
+                    waiting.append((child, path.child(region), False))
+    _gather_flushes(root)
     return root, places
+
+
+def _gather_flushes(root: CallPath) -> None:
+    """Moves them to the root: a trace's record may be a few events away from the flush itself."""
+    flushes = CallPath(FLUSH, root)
+    for caller in list(root.walk()):
+        if flush := caller.children.pop(FLUSH, None):
+            flushes.absorb(flush)
+            for place, seconds in flush.seconds.items():
+                # Between its visits, a flush is all that a location has time for.
+                for path in caller.and_callers():
+                    if path.counts["visits", place]:
+                        break
+                    path.add_time(place, -seconds)
+    root.children[FLUSH] = flushes
 
 
 def _metrics(profile: Any) -> dict[str, Any]:

@@ -21,6 +21,8 @@ class Strand:
 
     base: CallPath
     open: list[Visit] = field(default_factory=list)
+    is_inherited: bool = False
+    """Whether its base is a call path of another thread, which forked it."""
 
     @property
     def path(self) -> CallPath:

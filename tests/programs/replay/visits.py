@@ -97,6 +97,9 @@ class Replay:
         if visit.entry.event.region is not region:
             raise Fault(f"{record}: leaves {region.name} while in {visit.path}")
         thread.add_time(visit.path, record.time - visit.since)
+        if strand.is_inherited and not strand.open:
+            for path in strand.base.and_callers():
+                thread.add_time(path, record.time - visit.since)
 
     def _begin_program(self, record: Record, thread: Thread) -> None:
         record.require(not thread.began, "the program has begun already")
@@ -134,7 +137,8 @@ class Replay:
 
     def _begin_team(self, record: Record, thread: Thread) -> None:
         team = self._teams[record]
-        share = Strand(self._origins.get(team, self.root))
+        is_worker = team.members[0] is not record.location
+        share = Strand(self._origins.get(team, self.root), is_inherited=is_worker)
         thread.memberships.append(Membership(team, share, share))
 
     def _end_team(self, record: Record, thread: Thread) -> None:
