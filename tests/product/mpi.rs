@@ -1,6 +1,8 @@
 //! MPI programs give the right visits and bytes, and behave as they do unmeasured.
 
 mod bytes;
+mod printed;
+mod traces;
 
 use tactus_tests::{MPICH, MPIS, Measured, Mpi, OPEN_MPI, Scratch};
 

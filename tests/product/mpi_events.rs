@@ -213,6 +213,21 @@ fn a_request_that_is_freed_under_way_still_ends() {
 }
 
 #[test]
+fn a_message_may_be_larger_than_any_count() {
+    for mpi in MPIS {
+        let (run, logs) = listen(mpi, 1, "p2p", "large");
+        let line = |bytes: u64| {
+            format!(
+                "MPI_Sendrecv; send peer=0 c0 tag=0 bytes={bytes}; recv peer=0 c0 tag=0 bytes={bytes}\n"
+            )
+        };
+        let bytes = (1 << 32) + (1 << 16);
+        assert_eq!(logs[0], line(bytes) + &line(12));
+        assert_eq!(run.sum("bytes_received", "main/large/MPI_Sendrecv"), (bytes + 12) as f64);
+    }
+}
+
+#[test]
 fn xreqtest_tells_of_the_requests_that_stay_open() {
     assert_events(
         &MPIS,

@@ -113,6 +113,19 @@ static void freed(void) {
         if (r[i] != MPI_REQUEST_NULL) MPI_Abort(WORLD, 1);
 }
 
+/* More than 4 GiB, in blocks that all lie in one place. One rank is enough for this scene. */
+static void large(void) {
+    static char from[1 << 16], to[1 << 16];
+    MPI_Datatype type;
+    MPI_Type_vector((1 << 16) + 1, sizeof from, 0, MPI_BYTE, &type), MPI_Type_commit(&type);
+    MPI_Sendrecv(from, 1, type, 0, 0, to, 1, type, 0, 0, WORLD, IGNORE);
+    MPI_Type_free(&type);
+    /* The handle is used again, with another size. */
+    MPI_Type_contiguous(3, MPI_INT, &type), MPI_Type_commit(&type);
+    MPI_Sendrecv(from, 1, type, 0, 0, to, 2, type, 0, 0, WORLD, IGNORE);
+    MPI_Type_free(&type);
+}
+
 static void polling(void) {
     MPI_Irecv(in, 1, MPI_INT, 0, 1, MPI_COMM_SELF, r);
     MPI_Irecv(in + 1, 1, MPI_INT, 0, 2, MPI_COMM_SELF, r + 1);
@@ -212,6 +225,7 @@ int main(int argc, char **argv) {
     SCENE(communicators);
     SCENE(matched);
     SCENE(freed);
+    SCENE(large);
     SCENE(polling);
     SCENE(errors);
     SCENE(callbacks);

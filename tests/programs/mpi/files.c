@@ -23,7 +23,7 @@ static void immediate(void) {
     MPI_File_iwrite_at(file, 400 + 100 * rank, data, 4, MPI_INT, &request);
     MPI_Wait(&request, IGNORE);
     MPI_File_seek(file, 0, MPI_SEEK_SET);
-    MPI_File_iread_all(file, data, 5, MPI_INT, &request);
+    MPI_File_iread(file, data, 5, MPI_INT, &request);
     MPI_Waitall(1, &request, MPI_STATUSES_IGNORE);
 }
 

@@ -13,12 +13,15 @@ static void fence(void) {
     MPI_Put(out, 1, MPI_INT, MPI_PROC_NULL, 0, 1, MPI_INT, win);
     MPI_Get(in, 2, MPI_INT, peer, 8, 2, MPI_INT, win);
     MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
+    MPI_Type_free(&sparse);
 }
 
 static void groups(void) {
     MPI_Group all, other;
     MPI_Win_get_group(win, &all), MPI_Group_incl(all, 1, &peer, &other);
     MPI_Win_post(other, 0, win);
+    MPI_Win_test(win, in);
+    MPI_Barrier(MPI_COMM_WORLD);
     MPI_Win_start(other, 0, win);
     MPI_Group_free(&other);
     MPI_Accumulate(out, 4, MPI_INT, peer, 0, 4, MPI_INT, MPI_SUM, win);
@@ -66,5 +69,7 @@ int main(int argc, char **argv) {
     MPI_Win_free(&win);
     MPI_Win_create(memory, sizeof memory, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
     MPI_Win_free(&win);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    if (rank == 0 && MPI_Win_create(memory, -1, 1, MPI_INFO_NULL, MPI_COMM_SELF, &win) == MPI_SUCCESS) return 1;
     return MPI_Finalize();
 }

@@ -16,8 +16,8 @@ use super::parts::new_id;
 /// What completes together at one target.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Batch {
-    Gets,
     Puts,
+    Gets,
     Request(RequestId),
 }
 
@@ -68,7 +68,7 @@ impl Epochs {
     /// Completes the operations at one target, or at all.
     pub fn complete(&mut self, thread: &Thread, window: WindowId, at: Option<u32>, reach: Reach) {
         let last = (at.unwrap_or(u32::MAX), Batch::Request(RequestId(u64::MAX)));
-        self.complete_within(thread, window, (at.unwrap_or(0), Batch::Gets)..=last, reach);
+        self.complete_within(thread, window, (at.unwrap_or(0), Batch::Puts)..=last, reach);
     }
 
     fn complete_within(

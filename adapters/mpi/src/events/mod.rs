@@ -12,6 +12,7 @@ mod messages;
 pub mod orphans;
 mod parts;
 pub mod pending;
+mod synchronisation;
 mod windows;
 
 use std::ffi::c_int;
@@ -32,7 +33,8 @@ pub use epochs::Epochs;
 pub use files::FileCall;
 pub use messages::{Envelope, Origin, Probe};
 use parts::{NOTHING, Parts};
-pub use windows::{Synchronisation, TransferKind, WindowCall};
+pub use synchronisation::Synchronisation;
+pub use windows::{TransferKind, WindowCall};
 
 static ARE_HEARD: OnceLock<bool> = OnceLock::new();
 
