@@ -112,7 +112,7 @@ fn failures_and_what_cannot_be_filtered() {
     scratch.write("wrong.c", "int x = y;");
     let build = scratch.run("scorep --instrument-filter=f gcc wrong.c work.c -o app");
     assert_eq!((build.status, build.stderr), (1, scratch.run("gcc -c wrong.c").stderr));
-    for command in ["--hooks=functions gcc -c", "gcc -S"] {
+    for command in ["--hooks=functions gcc -c", "gcc -S", "gcc -mcmodel=large -c"] {
         let build = scratch.ok(&format!("scorep --instrument-filter=f {command} work.c"));
         assert!(matches!(build.messages()[..], [one] if one.contains("SCOREP_FILTERING_FILE")));
     }

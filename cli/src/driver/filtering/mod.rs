@@ -21,7 +21,7 @@ use tactus_formats::filter::Filter;
 use super::compiler::Compiler;
 use super::flags::{self, Hooks};
 use super::inputs::Input;
-use super::invocation::{InputFile, Invocation, Output};
+use super::invocation::{Argument, InputFile, Invocation, Output};
 use super::{Driver, announced};
 use functions::Function;
 
@@ -76,7 +76,11 @@ fn is_source(input: &InputFile) -> bool {
 
 fn obstacle(invocation: &Invocation, hooks: Hooks) -> Option<&'static str> {
     let reads_stdin = invocation.inputs().any(|input| input.path == "-");
-    if hooks == Hooks::Functions {
+    let is_large =
+        |it: &Argument| matches!(it, Argument::Option(words) if words[0] == "-mcmodel=large");
+    if hooks == Hooks::Fentry && invocation.parsed.iter().any(is_large) {
+        Some("with -mcmodel=large")
+    } else if hooks == Hooks::Functions {
         Some("with the hooks of -finstrument-functions")
     } else if invocation.makes_assembly {
         Some("with -S")

@@ -51,6 +51,23 @@ impl<'a> TypeParser<'a> {
         self.list().filter(|_| self.eat(end))
     }
 
+    /// If an expression is among them, they are taken for left out, and so match any.
+    fn template_arguments(&mut self) -> Option<Vec<Type>> {
+        let (start, depth) = (self.rest, self.depth);
+        self.list_until(">").or_else(|| {
+            let (mut angles, mut parentheses) = (1, 0);
+            let (_, rest) = start.split_once(|next| {
+                parentheses += i32::from(next == '(') - i32::from(next == ')');
+                if parentheses == 0 {
+                    angles += i32::from(next == '<') - i32::from(next == '>');
+                }
+                angles == 0
+            })?;
+            (self.rest, self.depth) = (rest, depth);
+            Some(Vec::new())
+        })
+    }
+
     fn one(&mut self) -> Option<Type> {
         let mut parsed = Type::default();
         let mut fundamental = Vec::new();
@@ -80,7 +97,7 @@ impl<'a> TypeParser<'a> {
         }
         let mut path = Vec::new();
         loop {
-            let arguments = if self.eat("<") { Some(self.list_until(">")?) } else { None };
+            let arguments = if self.eat("<") { Some(self.template_arguments()?) } else { None };
             // The inline namespaces of libstdc++ and libc++ are in the symbol alone.
             if !["__cxx11", "__1"].contains(&name) {
                 path.push(Component { name: name.to_owned(), arguments });
@@ -109,14 +126,22 @@ impl<'a> TypeParser<'a> {
         Some(Some(Part::Mark(mark)))
     }
 
-    fn substitute(&mut self, written: Type, types: &mut Vec<Type>) -> Option<()> {
+    fn substitute(&mut self, mut written: Type, types: &mut Vec<Type>) -> Option<()> {
+        if let [first, _, ..] = written.path.as_slice()
+            && let Some([value]) = self.bindings.get(first.name.as_str()).map(|it| &*it.types)
+        {
+            // Of `T::Member`. Paths are compared from the end, so the value's last name is enough.
+            let name = value.path.last()?.name.clone();
+            self.substituted += name.len();
+            written.path[0].name = name;
+        }
         let binding = match written.path.as_slice() {
             [Component { name, arguments: None }] => self.bindings.get(name.as_str()),
             _ => None,
         };
         let Some(binding) = binding else {
             types.push(written);
-            return Some(());
+            return (self.substituted <= MOST_SUBSTITUTED).then_some(());
         };
         self.substituted += binding.length + binding.types.len() * written.declarator.len();
         (self.substituted <= MOST_SUBSTITUTED)

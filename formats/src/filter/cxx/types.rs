@@ -66,7 +66,8 @@ pub fn in_demanglers_spelling(fundamental: String) -> String {
 }
 
 impl Type {
-    pub fn may_be(&self, other: &Self) -> bool {
+    /// GCC resolves the typedefs in template arguments, but may leave a parameter's name there.
+    fn may_be(&self, other: &Self, is_template_argument: bool) -> bool {
         let same_part = |pair: (&Part, &Part)| match pair {
             (Part::Mark(one), Part::Mark(other)) => one == other,
             (Part::Parentheses(one), Part::Parentheses(other)) => may_be_same_list(one, other),
@@ -78,7 +79,9 @@ impl Type {
             return false;
         }
         let may_hide = |alias: &Self, real: &Self| {
-            alias.is_named_like_a_typedef()
+            (alias.is_named_like_a_typedef() || alias.is_beside_template(real))
+                && (!is_template_argument
+                    || alias.path.len() == 1 && !alias.name().starts_with(char::is_lowercase))
                 && alias.name() != real.name()
                 && (alias.declarator.len() < real.declarator.len()
                     || alias.declarator.len() == real.declarator.len()
@@ -100,6 +103,13 @@ impl Type {
 
     fn has_arguments(&self) -> bool {
         self.path.last().is_some_and(|last| last.arguments.is_some())
+    }
+
+    /// As `Eigen::VectorXd` is beside `Eigen::Matrix<...>`.
+    fn is_beside_template(&self, other: &Self) -> bool {
+        let is_beside =
+            matches!((&*self.path, &*other.path), ([one, _], [other, _]) if one.name == other.name);
+        is_beside && !self.has_arguments() && other.has_arguments()
     }
 
     /// Nothing tells what `Real_t` stands for, or that it is a typedef, but its name.
@@ -144,12 +154,12 @@ fn is_fundamental_name(name: &str) -> bool {
 }
 
 pub fn may_be_same_list(one: &[Type], other: &[Type]) -> bool {
-    one.len() == other.len() && may_begin_alike(one, other)
+    one.len() == other.len() && one.iter().zip(other).all(|(one, other)| one.may_be(other, false))
 }
 
 /// GCC leaves out template arguments that have their default.
 pub fn may_begin_alike(one: &[Type], other: &[Type]) -> bool {
-    one.iter().zip(other).all(|(one, other)| one.may_be(other))
+    one.iter().zip(other).all(|(one, other)| one.may_be(other, true))
 }
 
 /// Compares from the end, since GCC leaves out the namespace that it is in.

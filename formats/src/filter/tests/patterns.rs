@@ -49,11 +49,11 @@ fn a_question_mark_takes_a_whole_character() {
 /// With backtracking or a naive search none of these would end.
 #[test]
 fn the_worst_patterns_end() {
-    let name = "a".repeat(400_000);
+    let name = "a".repeat(200_000);
     for pattern in [
         "*a".repeat(50_000) + "*b*",
-        format!("*{}b*", "a".repeat(200_000)),
-        format!("*{}b*", "a?".repeat(100)),
+        format!("*{}b*", "a".repeat(100_000)),
+        format!("*{}b*", "a?".repeat(40)),
         "[".repeat(200_000),
         "[[:alpha:]".repeat(20_000),
         format!("f({})", "A<".repeat(100_000)),

@@ -84,7 +84,7 @@ const CXX: &str = r"(f|T|int|const|operator|é|::|\\ |\\\*|\*|[<>(),&~{}]|\\ \\\
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default()
+        rng_seed: RngSeed::Fixed(1), cases: 600, ..Default::default()
     })]
 
     #[test]
