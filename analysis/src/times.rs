@@ -170,7 +170,7 @@ impl<'a> Times<'a> {
         self.profile.tree().children(node).filter(|&child| !self.is_task_root[child])
     }
 
-    /// The node's own time as Cube has it, which takes `TASKS` for a callee and does not stop at zero.
+    /// The node's own time as in Cube, which takes `TASKS` for a callee and goes below zero.
     pub fn exclusive_as_in_cube(&self, node: usize) -> Vec<f64> {
         let mut row = self.stored(node).unwrap_or_else(|| self.zeros());
         if self.storage == Storage::Inclusive {

@@ -23,10 +23,13 @@ impl<'a> ScorePTrace<'a> {
             let key = format!("Score-P::DefinitionCounters::{kind}");
             otf2::id(number(&definitions.attributes, &key).unwrap_or(u64::MAX))
         };
+        // Cube's reader makes a region of each iteration that was clustered.
+        let iterations = number(&definitions.attributes, "CLUSTER ITERATION COUNT").unwrap_or(0);
+        let regions = (definitions.regions.len() as u64).saturating_add(iterations);
         let context = id("CallingContext");
         let enter_and_leave = match has_hits {
             true => 9 + 2 * (context + TIMESTAMP),
-            false => 2 * (1 + otf2::id(definitions.regions.len() as u64) + TIMESTAMP),
+            false => 2 * (1 + otf2::id(regions) + TIMESTAMP),
         };
         let metrics = match u64::from(counters) {
             0 => 0,
@@ -120,7 +123,8 @@ fn other_records(name: &str) -> u64 {
 
 fn mpi(call: &str) -> u64 {
     const COLLECTIVES: &str = "allgather allgatherv allreduce alltoall alltoallv alltoallw barrier \
-        bcast exscan gather gatherv reduce reduce_scatter reduce_scatter_block scan scatter scatterv";
+        bcast exscan gather gatherv reduce reduce_scatter reduce_scatter_block scan \
+        scatter scatterv";
     let is_collective = |call: &str| COLLECTIVES.split(' ').any(|it| it.eq_ignore_ascii_case(call));
     match call {
         "Send" | "Bsend" | "Rsend" | "Ssend" | "Recv" => 35,
@@ -171,9 +175,9 @@ fn system_call(name: &str) -> u64 {
         (35, "fseek fseeko fseeko64 fsetpos lseek lseek64 rewind"),
         (
             74,
-            "fdatasync fflush fgetc fgets fprintf fputc fputs fread fscanf fsync fwrite getc getchar \
-             gets lio_listio pread pread64 preadv printf putchar puts pwrite pwrite64 pwritev read \
-             readv scanf syncfs vfprintf vfscanf vprintf vscanf write writev",
+            "fdatasync fflush fgetc fgets fprintf fputc fputs fread fscanf fsync fwrite getc \
+             getchar gets lio_listio pread pread64 preadv printf putchar puts pwrite pwrite64 \
+             pwritev read readv scanf syncfs vfprintf vfscanf vprintf vscanf write writev",
         ),
         (25, "aio_cancel aio_error aio_read aio_return aio_write"),
         (50, "sync"),

@@ -78,8 +78,8 @@ impl<'a> Sums<'a> {
         regions
     }
 
-    /// Adds up all the nodes of one region, which come in pre-order. `inherited` are the nodes whose
-    /// time became the region's when their functions were switched off.
+    /// Adds up all the nodes of one region, which come in pre-order. `inherited` are the nodes
+    /// whose time became the region's when their functions were switched off.
     fn region(&mut self, nodes: &[usize], inherited: &[usize]) -> RegionSummary {
         let (times, profile) = (self.times, self.times.profile);
         let mut region = RegionSummary {

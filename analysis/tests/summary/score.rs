@@ -25,9 +25,14 @@ const TREE: [(&str, [u64; 2], f64); 10] = [
 ];
 
 fn profile(creator: &str) -> Profile {
+    clustered(creator, 0)
+}
+
+fn clustered(creator: &str, iterations: u32) -> Profile {
     let mut found = sketch::definitions(&TREE.map(|it| it.0), 2, 1);
     let parameters = ("Score-P::DefinitionCounters::Parameter".into(), "1".into());
     found.attributes = vec![("Creator".into(), creator.into()), parameters];
+    found.attributes.push(("CLUSTER ITERATION COUNT".into(), iterations.to_string()));
     found.regions.iter_mut().for_each(|region| region.mangled_name.clone_from(&region.name));
     let arguments = ("Score-P::ProgramArguments::numberOfArguments".into(), "2".into());
     found.regions[0].attributes.push(arguments);
@@ -78,6 +83,8 @@ fn score_ps_profiles_get_score_ps_figures() {
 
     let counted = Score::of(&profile("Score-P 8.4"), Plan { counters: 2, ..Plan::default() });
     assert_eq!(counted.unwrap().whole().bytes, score.whole().bytes + 59 * 4_000_089);
+    let with_many_regions = Score::of(&clustered("Score-P 8.4", 300), Plan::default()).unwrap();
+    assert_eq!(with_many_regions.whole().bytes, score.whole().bytes + 2 * (4_000_089 - 2));
 }
 
 #[test]

@@ -152,8 +152,8 @@ pub fn caveat_names(caveat: Caveat) -> (&'static str, String) {
             let functions = plural(count as u64, "function");
             let sentences = format!(
                 "To keep its overhead low, the run switched off {functions}. Their figures end at \
-                 the switch, and their callers have the rest of the time. TACTUS_OVERHEAD_BUDGET=off \
-                 gives exact counts."
+                 the switch, and their callers have the rest of the time. \
+                 TACTUS_OVERHEAD_BUDGET=off gives exact counts."
             );
             return ("switched_off", sentences);
         }

@@ -43,11 +43,11 @@ fn score(arguments: &Arguments) -> anyhow::Result<()> {
     }
     if scored.score.is_collapsed {
         eprintln!(
-            "tactus: the profile has no count of the calls below COLLAPSE, so the estimates are too \
-             low; measure with a higher SCOREP_PROFILING_MAX_CALLPATH_DEPTH"
+            "tactus: the profile has no count of the calls below COLLAPSE, so the estimates are \
+             too low; measure with a higher SCOREP_PROFILING_MAX_CALLPATH_DEPTH"
         );
     }
-    // A filter usually serves many programs, so Score-P's users do not expect to hear of spare rules.
+    // A filter often serves many programs, and Score-P's users hear nothing of its spare rules.
     for remark in scored.remarks.iter().filter(|it| it.is_mistake || format != Format::Scorep) {
         let place = format!("{}:{}", arguments.filter().unwrap_or_default().display(), remark.line);
         eprintln!("tactus: {}: {}", printable(&place), remark.message);

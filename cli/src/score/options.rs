@@ -39,7 +39,8 @@ pub struct Arguments {
     #[arg(short = 'm', long)]
     pub mangled: bool,
     /// What to sort by
-    #[arg(short = 's', long, value_name = "KEY", default_value = "maxbuffer", value_parser = orders())]
+    #[arg(short = 's', long, value_name = "KEY", default_value = "maxbuffer")]
+    #[arg(value_parser = orders())]
     pub sort: Order,
     /// Write a filter to initial_scorep.filter
     #[arg(short = 'g', long, value_name = "LIST", num_args = 0..=1)]
@@ -157,7 +158,8 @@ fn set(limits: &mut Thresholds, item: &str) -> anyhow::Result<()> {
         ("type", "both") => limits.groups = &[Group::User, Group::Com],
         ("type", _) => bail!("the type is usr, com or both"),
         _ => bail!(
-            "give all, or KEY=VALUE with bufferpercent, bufferabsolute, timepervisit, visits or type"
+            "give all, or KEY=VALUE with bufferpercent, bufferabsolute, timepervisit, visits \
+             or type"
         ),
     }
     Ok(())

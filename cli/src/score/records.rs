@@ -10,8 +10,8 @@ use crate::text;
 
 const FORMAT_VERSION: u32 = 1;
 
-const COLUMNS: &str = "kind,group,name,mangled_name,file,filtered,max_buffer,bytes,visits,hits,time,\
-    time_per_visit,overhead,lower_bound,trace_size,trace_max_buffer,total_memory,\
+const COLUMNS: &str = "kind,group,name,mangled_name,file,filtered,max_buffer,bytes,visits,hits,\
+    time,time_per_visit,overhead,lower_bound,trace_size,trace_max_buffer,total_memory,\
     estimates_are_lower_bounds,visit_cost,visit_cost_source";
 
 #[derive(Serialize)]

@@ -172,8 +172,8 @@ impl<'a> Table<'a> {
             ),
             Some(functions) => format!(
                 "(hint: With {memory} a traced run needs no flush before its end. The filter \
-                 removes\n the {functions} that the run switched off, whose counts end in '{bound}' \
-                 because they are lower bounds.)"
+                 removes\n the {functions} that the run switched off, whose counts end in \
+                 '{bound}' because they are lower bounds.)"
             ),
             None if score.trace.exceeds_limit => "\
                 (warning: That is more memory than Score-P can use, so a traced run would\n \
