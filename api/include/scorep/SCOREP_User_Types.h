@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "SCOREP_PublicTypes.h"
+#include <scorep/SCOREP_PublicTypes.h>
 
 /* A handle starts out as its INVALID value, and is filled at its first use. */
 typedef struct SCOREP_User_Region *SCOREP_User_RegionHandle;

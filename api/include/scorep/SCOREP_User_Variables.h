@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "SCOREP_PublicTypes.h"
+#include <scorep/SCOREP_PublicTypes.h>
 
 #ifdef __GNUC__
 #define SCOREP_USER_MAYBE_UNUSED __attribute__((unused))

@@ -15,10 +15,11 @@ pub const TOPOLOGY_USER: Setting<bool> = Setting::bool("SCOREP_TOPOLOGY_USER", "
     .help("Record the Cartesian topologies that the program describes", "");
 
 /// Whether late visits of dynamic regions share call paths.
-pub const ENABLE_CLUSTERING: Setting<bool> = Setting::bool("SCOREP_PROFILING_ENABLE_CLUSTERING", "true").help(
-    "Add up runs of consecutive visits of a dynamic region that has many",
-    "If this is false, every visit gets a call path, and memory grows with their number.",
-);
+pub const ENABLE_CLUSTERING: Setting<bool> =
+    Setting::bool("SCOREP_PROFILING_ENABLE_CLUSTERING", "true").help(
+        "Add up runs of consecutive visits of a dynamic region that has many",
+        "If this is false, every visit gets a call path, and memory grows with their number.",
+    );
 
 /// The visits that keep a call path each.
 pub const CLUSTER_COUNT: Setting<u64> = Setting::size("SCOREP_PROFILING_CLUSTER_COUNT", "64").help(
@@ -27,14 +28,18 @@ pub const CLUSTER_COUNT: Setting<u64> = Setting::size("SCOREP_PROFILING_CLUSTER_
 );
 
 /// The one region that is clustered.
-pub const CLUSTERED_REGION: Setting<String> = Setting::text("SCOREP_PROFILING_CLUSTERED_REGION", "")
-    .help("The only dynamic region whose visits are added up", "If it is empty, those of all are.");
+pub const CLUSTERED_REGION: Setting<String> = Setting::text(
+    "SCOREP_PROFILING_CLUSTERED_REGION",
+    "",
+)
+.help("The only dynamic region whose visits are added up", "If it is empty, those of all are.");
 
 /// The bound on call paths that differ in a parameter.
-pub const MAX_PARAMETER_VALUES: Setting<u64> = Setting::number("TACTUS_MAX_PARAMETER_VALUES", "1000").help(
-    "The values of a parameter that a region's call path keeps apart, on each thread",
-    "Combinations of several parameters count too. Further values are shown as (other).",
-);
+pub const MAX_PARAMETER_VALUES: Setting<u64> =
+    Setting::number("TACTUS_MAX_PARAMETER_VALUES", "1000").help(
+        "The values of a parameter that a region's call path keeps apart, on each thread",
+        "Combinations of several parameters count too. Further values are shown as (other).",
+    );
 
 pub(super) const ALL: &[Declaration] = &[
     SELECTIVE_CONFIG_FILE.declaration,
