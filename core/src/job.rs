@@ -31,7 +31,8 @@ const RANK_VARIABLES: [&str; 10] = [
 static JOINED: OnceLock<&'static dyn Ipc> = OnceLock::new();
 static MAY_FINISH_TOGETHER: AtomicBool = AtomicBool::new(false);
 static EXPERIMENT: OnceLock<Mutex<Experiment>> = OnceLock::new();
-static KNOWN_DIRECTORY: Mutex<Option<PathBuf>> = Mutex::new(None);
+static HAS_OWN_DIRECTORY: AtomicBool = AtomicBool::new(false);
+static SHARED_DIRECTORY: Mutex<Option<PathBuf>> = Mutex::new(None);
 
 fn experiment() -> Option<MutexGuard<'static, Experiment>> {
     Some(EXPERIMENT.get()?.lock().unwrap_or_else(PoisonError::into_inner))
@@ -50,18 +51,19 @@ pub(crate) fn begin(planned: Experiment, may_join: bool) -> Result<(), MustStop>
         Some(experiment) if may_join && launched_as.is_some() && experiment.is_forbidden() => {
             Ok(())
         }
-        Some(mut experiment) => experiment.open().map(|()| learn_directory(experiment.locate())),
+        Some(mut experiment) => experiment.open().map(|()| HAS_OWN_DIRECTORY.store(true, Relaxed)),
         None => Ok(()),
     }
 }
 
-fn learn_directory(directory: Option<PathBuf>) {
-    *KNOWN_DIRECTORY.lock().unwrap_or_else(PoisonError::into_inner) = directory;
+fn shared_directory() -> MutexGuard<'static, Option<PathBuf>> {
+    SHARED_DIRECTORY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Where the directory was when this process last heard of it.
+/// Where the directory was when this process last heard of it, or where its own is.
 pub(crate) fn known_directory() -> Option<PathBuf> {
-    KNOWN_DIRECTORY.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    let shared = shared_directory().clone();
+    shared.or_else(|| experiment().filter(|_| HAS_OWN_DIRECTORY.load(Relaxed))?.locate())
 }
 
 /// Collective: this process is one of the job's that the channel connects.
@@ -124,7 +126,7 @@ pub(crate) fn share_directory(
     });
     let path = ipc.broadcast(directory.unwrap_or_default().into_os_string().into_vec())?;
     let directory = (!path.is_empty()).then(|| OsString::from_vec(path).into());
-    learn_directory(directory.clone());
+    shared_directory().clone_from(&directory);
     Ok(directory)
 }
 

@@ -14,7 +14,7 @@ pub fn probe() -> Result<Vec<Finding>> {
         }
         Err(why) if path.as_os_str().is_empty() => Lacking(format!(
             "{why}, so traces stay raw until tactus convert; install libotf2 3 (Debian: \
-             libopen-trace-format2-10, conda-forge: otf2), or name its file in {variable}"
+             libopen-trace-format2-10, PyPI: otf2), or name its file in {variable}"
         )),
         Err(why) => Broken(format!("{variable}: {why}")),
     }])

@@ -66,7 +66,7 @@ impl Spill {
         file.rewind()?;
         publish(&home, |out| io::copy(&mut file, out).map(drop))?;
         self.remove();
-        self.place = Place::Named(home);
+        (self.place, self.first_free) = (Place::Named(home), None);
         Ok(())
     }
 
@@ -113,7 +113,7 @@ impl Spill {
             let wanted = self.cut_at.map_or(usize::MAX, |size| (size - self.size) as usize);
             let bytes = &bytes[..bytes.len().min(wanted)];
             if self.size + bytes.len() as u64 > end {
-                return Err(io::Error::other("the disk is nearly full"));
+                return Err(nearly_full());
             }
             file.write_all_at(bytes, self.size).inspect_err(|error| self.retreat(&file, error))?;
             self.size += bytes.len() as u64;
@@ -130,8 +130,15 @@ impl Spill {
             _ if self.size == EVENTS_SIGNATURE.len() as u64 => ranks.into(),
             seen => (seen + 1).min(ranks.into()),
         };
-        let share = (free - free / 16).saturating_sub(RESERVE) / writers;
-        share.saturating_sub(GROWTH * self.size) / (GROWTH + 1)
+        (usable(free) / writers).saturating_sub(GROWTH * self.size) / (GROWTH + 1)
+    }
+
+    /// Until it has joined its job, a process takes the whole disk for its own.
+    pub fn share_disk(&mut self, ranks: u32) -> io::Result<()> {
+        match self.first_free.map(|free| usable(free) / u64::from(ranks) / (GROWTH + 1)) {
+            Some(share) if share < self.size => self.limit_to(share).and(Err(nearly_full())),
+            _ => Ok(()),
+        }
     }
 
     /// A quota gives no notice. Dropping the newest events makes room for the profile, and for an
@@ -171,6 +178,14 @@ impl Spill {
             path.parent().filter(|it| it.ends_with(FOLDER)).map(fs::remove_dir);
         }
     }
+}
+
+fn usable(free: u64) -> u64 {
+    (free - free / 16).saturating_sub(RESERVE)
+}
+
+fn nearly_full() -> io::Error {
+    io::Error::other("the disk is nearly full")
 }
 
 /// Never the experiment directory itself, which may have been renamed.

@@ -91,11 +91,13 @@ impl Store {
         ));
     }
 
-    /// The process has learnt its place in the job, and may be over its share of the limit already.
+    /// The process has learnt its place in the job, and may be over its shares already.
     pub fn settle(&self, directory: Option<&Path>, rank: u32, ranks: u32) {
         self.with_pool(|pool| {
-            pool.ranks = ranks;
             let mut outcome = directory.map_or(Ok(()), |it| pool.spill.settle(it, rank));
+            if std::mem::replace(&mut pool.ranks, ranks) < ranks {
+                outcome = outcome.and(pool.spill.share_disk(ranks));
+            }
             if pool.committed * GROWTH > pool.limit() {
                 self.end_at_limit(pool);
                 outcome = outcome.and(pool.spill.limit_to(pool.limit() / GROWTH));

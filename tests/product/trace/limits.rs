@@ -64,11 +64,16 @@ fn a_limit_ends_the_trace_while_the_program_and_the_profile_go_on() {
 }
 
 #[test]
-fn the_ranks_share_the_limit_even_for_what_they_recorded_before_they_met() {
+fn the_ranks_share_the_limit_and_the_disk_even_for_what_they_recorded_before_they_met() {
     let scratch = built(&format!("{} -DMPI", MPICH.cc), "trace/visits.c");
     let line = format!("TACTUS_TRACE_MAX_SIZE=300K {} -n 3", MPICH.run);
     let size = assert_cut(&scratch, &line, 3, "reached TACTUS_TRACE_MAX_SIZE");
     assert!((150 << 10..=300 << 10).contains(&size), "{size}");
+
+    shared_library(&scratch, "trace/disk.c", "disk.so");
+    let line = format!("{} -n 3 env LD_PRELOAD=$PWD/disk.so DISK_FREE=700000", MPICH.run);
+    let size = assert_cut(&scratch, &line, 3, "nearly full");
+    assert!((100_000..400_000).contains(&size), "{size}");
 }
 
 #[test]
