@@ -116,14 +116,16 @@ fn write_results(started: &Started, just_read: Option<LocationId>) {
 
 fn hand_to_substrates(started: &Started, just_read: Option<LocationId>) {
     // Taken before any waiting for other ranks, which is no part of the program's time.
-    let snapshot = location::snapshot(just_read);
+    let (ended_at, snapshot) = (clock::now(), location::snapshot(just_read));
     catch_panic(foreign::end_program);
     warn_of_depth(started.max_depth);
     let mut process = started.process.clone();
     if let Some(rank) = job::rank() {
         process.name = format!("MPI Rank {rank}");
     }
-    job::finish(|ipc, directory| bus::write(&Finished { process, snapshot, ipc, directory }));
+    job::finish(|ipc, directory| {
+        bus::write(&Finished { process, snapshot, ended_at, ipc, directory })
+    });
 }
 
 fn warn_of_depth(limit: u64) {
@@ -212,6 +214,7 @@ pub(crate) fn host_name() -> String {
 struct Finished<'a> {
     process: Process,
     snapshot: Snapshot,
+    ended_at: u64,
     ipc: &'a dyn Ipc,
     directory: Option<PathBuf>,
 }
@@ -244,6 +247,10 @@ impl Host for Finished<'_> {
 
     fn began_at(&self) -> Option<u64> {
         location::all().next().map(|main| main.root.entered.load(Relaxed))
+    }
+
+    fn ended_at(&self) -> Option<u64> {
+        Some(self.ended_at)
     }
 
     fn visit_cost(&self) -> Option<f64> {

@@ -53,6 +53,11 @@ pub trait Host {
         None
     }
 
+    /// When the visits that are open in the snapshot end, in ticks, if that is known.
+    fn ended_at(&self) -> Option<u64> {
+        None
+    }
+
     /// The seconds that recording one visit takes in this process, if that is known.
     fn visit_cost(&self) -> Option<f64> {
         None

@@ -219,7 +219,7 @@ impl Substrate for Trace {
             store.with_pool(|pool| pool.discard());
             return Ok(());
         };
-        let now = store.services.now();
+        let now = host.ended_at().unwrap_or_else(|| store.services.now());
         let offsets = clock_offset(ipc, store.services)?.map_or(Vec::new(), |last| {
             let unchanged = ClockOffset { time: last.time.saturating_sub(1), ..last };
             vec![self.first_offset.get().copied().unwrap_or(unchanged), last]
