@@ -201,10 +201,10 @@ pub(crate) fn wait_for_events_under_way() -> bool {
     })
 }
 
-/// `just_read` is the location whose metrics are up to date. Others have those of their last event.
-pub(crate) fn snapshot(just_read: Option<LocationId>) -> Snapshot {
+/// Open visits end `now`. `just_read` is the location whose metrics are up to date. Others
+/// have those of their last event.
+pub(crate) fn snapshot(now: u64, just_read: Option<LocationId>) -> Snapshot {
     let mut is_behind = false;
-    let now = ENDED_AT.get().copied().unwrap_or_else(clock::now);
     let present = Moment { now, seconds_per_tick: clock::seconds_per_tick() };
     let read = |location: &Location| {
         let moment =

@@ -116,7 +116,8 @@ fn write_results(started: &Started, just_read: Option<LocationId>) {
 
 fn hand_to_substrates(started: &Started, just_read: Option<LocationId>) {
     // Taken before any waiting for other ranks, which is no part of the program's time.
-    let (ended_at, snapshot) = (clock::now(), location::snapshot(just_read));
+    let ended_at = location::ENDED_AT.get().copied().unwrap_or_else(clock::now);
+    let snapshot = location::snapshot(ended_at, just_read);
     catch_panic(foreign::end_program);
     warn_of_depth(started.max_depth);
     let mut process = started.process.clone();

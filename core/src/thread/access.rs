@@ -137,16 +137,20 @@ impl Thread<'_> {
             return false;
         }
         // Those that date their events back come first.
-        let readers: [(u8, fn(&mut Self)); 5] = [
-            (Gate::FLUSHED, Self::show_flushes),
-            (Gate::SWITCHED_OFF, Self::heed_governor),
-            (Gate::TEAM_ENDED, Self::leave_ended_team),
-            (Gate::CODE_UNLOADED, Self::forget_sites),
-            (Gate::RECORDING, Self::follow_recording),
-        ];
-        // A worker may have slept through the end of its team.
-        let mail = mail | Gate::TEAM_ENDED;
-        readers.iter().filter(|(kind, _)| mail & kind != 0).for_each(|(_, read)| read(self));
+        if mail & Gate::FLUSHED != 0 {
+            self.show_flushes();
+        }
+        if mail & Gate::SWITCHED_OFF != 0 {
+            self.heed_governor();
+        }
+        // Whatever the mail: a worker may have slept through the end of its team.
+        self.leave_ended_team();
+        if mail & Gate::CODE_UNLOADED != 0 {
+            self.forget_sites();
+        }
+        if mail & Gate::RECORDING != 0 {
+            self.follow_recording();
+        }
         true
     }
 }

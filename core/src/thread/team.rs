@@ -6,8 +6,8 @@ mod worker;
 
 use std::cell::Cell;
 use std::ptr;
-use std::sync::atomic::Ordering::{Relaxed, Release};
-use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, fence};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tactus_sdk::threads::TeamId;
@@ -174,7 +174,11 @@ impl Thread<'_> {
             team.release_workers(now, size != team.steady_size.load(Relaxed));
             team.steady_size.store(size, Relaxed);
         }
-        self.publish(now, Event::Join);
+        if self.is_heard(EventKind::Join) {
+            // A worker that has left by itself, not seeing the join, has done so before this.
+            fence(SeqCst);
+            self.announce(Event::Join);
+        }
     }
 
     /// The calling thread's innermost team, and its number there. The id is only for events.

@@ -173,6 +173,10 @@ typedef struct TACTUS_Host {
     const TACTUS_Definitions* (*get_definitions)(const void* context);
     /* What recording one visit takes in this process, or less than 0 if that is not known. */
     double (*get_visit_cost)(const void* context);
+    /* When the program's region was entered, and when the visits that are open in the snapshot end.
+     * Both are in ticks, or 0 if they are not known. */
+    uint64_t (*get_began_at)(const void* context);
+    uint64_t (*get_ended_at)(const void* context);
 } TACTUS_Host;
 
 #endif

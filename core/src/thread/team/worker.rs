@@ -25,10 +25,22 @@ impl Thread<'_> {
         }
     }
 
+    /// The worker has moved on, to another team or to its own end, whether or not it knows of the join.
+    pub(in crate::thread) fn leave_any_team(&mut self) {
+        let membership = &self.location.membership;
+        // A time of its own must be from before it last found the team unjoined.
+        let by_itself = || {
+            let now = clock::now();
+            membership.ended_at().unwrap_or(now)
+        };
+        if membership.has_team_to_leave() {
+            self.leave_team(membership.ended_at().unwrap_or_else(by_itself));
+        }
+    }
+
     pub(super) fn become_worker(&mut self, team: &Team) {
-        if self.location.membership.has_team_to_leave() {
-            self.leave_team(self.location.membership.ended_at().unwrap_or_else(clock::now));
-        } else if !ptr::eq(self.state.current, self.state.base) {
+        self.leave_any_team();
+        if !ptr::eq(self.state.current, self.state.base) {
             self.exit_all();
         }
         self.location.membership.begin(team);

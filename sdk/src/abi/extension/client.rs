@@ -108,6 +108,18 @@ impl Host for RemoteHost {
         definitions.expect("the host gave no definitions that this plugin can read")
     }
 
+    fn began_at(&self) -> Option<u64> {
+        let table = &self.channel.0;
+        // SAFETY: the promise made to `new`.
+        Some(unsafe { table.get_began_at?(table.context) }).filter(|&time| time != 0)
+    }
+
+    fn ended_at(&self) -> Option<u64> {
+        let table = &self.channel.0;
+        // SAFETY: the promise made to `new`.
+        Some(unsafe { table.get_ended_at?(table.context) }).filter(|&time| time != 0)
+    }
+
     fn visit_cost(&self) -> Option<f64> {
         let table = &self.channel.0;
         // SAFETY: the promise made to `new`.

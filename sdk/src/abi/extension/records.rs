@@ -162,6 +162,8 @@ records! {
         get_metrics: Option<unsafe extern "C" fn(Context, *mut usize) -> *const *const MetricRecord>,
         get_definitions: Option<unsafe extern "C" fn(Context) -> *const DefinitionsRecord>,
         get_visit_cost: Option<unsafe extern "C" fn(Context) -> f64>,
+        get_began_at: Option<unsafe extern "C" fn(Context) -> u64>,
+        get_ended_at: Option<unsafe extern "C" fn(Context) -> u64>,
     }
     "TACTUS_Services" ServicesTable {
         context: Context,

@@ -65,6 +65,8 @@ pub(super) fn serve<R>(host: &dyn Host, work: impl FnOnce(&HostTable) -> R) -> R
         get_metrics: Some(get_metrics),
         get_definitions: Some(get_definitions),
         get_visit_cost: Some(get_visit_cost),
+        get_began_at: Some(get_began_at),
+        get_ended_at: Some(get_ended_at),
         ..channel(server.ipc)
     })
 }
@@ -130,6 +132,16 @@ unsafe extern "C" fn get_definitions(context: Context) -> *const DefinitionsReco
 unsafe extern "C" fn get_visit_cost(context: Context) -> f64 {
     // SAFETY: the plugin keeps the header's contract.
     unsafe { answer(context, |it| it.host.visit_cost()) }.flatten().unwrap_or(-1.0)
+}
+
+unsafe extern "C" fn get_began_at(context: Context) -> u64 {
+    // SAFETY: the plugin keeps the header's contract.
+    unsafe { answer(context, |it| it.host.began_at()) }.flatten().unwrap_or(0)
+}
+
+unsafe extern "C" fn get_ended_at(context: Context) -> u64 {
+    // SAFETY: the plugin keeps the header's contract.
+    unsafe { answer(context, |it| it.host.ended_at()) }.flatten().unwrap_or(0)
 }
 
 unsafe extern "C" fn take_snapshot(context: Context) -> *const records::Snapshot {
