@@ -232,7 +232,7 @@ fn move_into(location: &'static Location) {
 fn vacate_at_thread_exit(location: &'static Location) {
     extern "C" fn at_thread_exit(_location: *mut c_void) {
         let left = with_attached_thread(|thread| {
-            thread.leave_ended_team();
+            thread.leave_any_team();
             thread.end_pause(clock::now());
             thread.exit_all();
             thread.state.last_event.take().inspect(|&event| thread.announce(event));
