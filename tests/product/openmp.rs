@@ -2,16 +2,22 @@
 
 use tactus_tests::{C_COMPILERS, LEVELS, Measured, Scratch};
 
-/// Where GCC's code ends is known from its body. LLVM's runtime tells only where a region begins.
+/// Where GCC's code ends is known from its body. LLVM's runtime tells only where a region begins,
+/// but it shows static loops.
 fn teams_tree(loop_barrier: u32, closing_barriers: [u32; 2]) -> String {
     let [first, second] = closing_barriers;
+    let (static_loop, rest) = match first {
+        13 => ("!$omp for @teams.c:15 6\n                work 198", "work 12"),
+        _ => ("work 210", ""),
+    };
     format!(
         "
         main 1
           phases 2
             !$omp parallel @teams.c:13 6
-              work 210
+              {static_loop}
               !$omp implicit barrier @teams.c:{loop_barrier} 6
+              {rest}
               !$omp barrier @teams.c:19 6
               !$omp implicit barrier @teams.c:{first} 6
           unbalanced 1
@@ -111,18 +117,14 @@ fn other_constructs_keep_their_results_and_lose_no_visit() {
             ));
             let run = scratch.measure("OMP_MAX_ACTIVE_LEVELS=2 ./app");
             assert_eq!(run.stdout, "11 45 66 12 12\n");
-            let tree = run.tree();
-            let mut work_by_function = Vec::new();
-            for line in tree.lines().skip(1) {
-                let (name, visits) = line.trim().rsplit_once(' ').unwrap();
-                match work_by_function.last_mut() {
-                    Some((_, work)) if name == "work" => *work += visits.parse::<u32>().unwrap(),
-                    _ if !name.starts_with("!$omp ") => work_by_function.push((name, 0)),
-                    _ => {}
-                }
+            let paths = crate::openmp_constructs::paths(&run);
+            for top in
+                ["main/dynamic", "main/sections", "TASKS", "main/changing_sizes", "main/nested"]
+            {
+                let work =
+                    paths.iter().filter(|it| it.0.starts_with(top) && it.0.ends_with("/work"));
+                assert_eq!(work.map(|it| it.1).sum::<u64>(), 12, "{top} in\n{}", run.tree());
             }
-            let functions = ["dynamic", "sections", "tasks", "changing_sizes", "nested"];
-            assert_eq!(work_by_function, functions.map(|name| (name, 12)), "{tree}");
             let inner =
                 "main/nested/!$omp parallel @constructs.c:57/!$omp parallel @constructs.c:58";
             assert_eq!(run.sum("visits", inner), 12.0);

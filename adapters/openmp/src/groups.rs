@@ -50,24 +50,19 @@ impl Group {
         if self.is_on() { with_thread(record) } else { None }
     }
 
-    /// The same for the first event of a use, unless recording is off. It says so if uses come too
-    /// fast to be cheap.
+    /// The same for the first event of a use. It says so if uses come too fast to be cheap.
     #[inline(always)]
     pub fn record_use<R>(self, record: impl FnOnce(&mut Thread) -> R) -> Option<R> {
         thread_local! {
             static LEFT: [Cell<u32>; NAMES.len()] = const { [const { Cell::new(0) }; NAMES.len()] };
         }
-        let unless_paused = self.record(|thread| {
-            if thread.is_paused() {
-                return None;
-            }
+        self.record(|thread| {
             LEFT.with(|left| {
                 let left = &left[self as usize];
                 left.set(left.get().checked_sub(1).unwrap_or_else(|| self.end_stretch()));
             });
-            Some(record(thread))
-        });
-        unless_paused.flatten()
+            record(thread)
+        })
     }
 
     /// Returns the length of the next.

@@ -94,6 +94,7 @@ impl Construct {
             Anchor::GuidedLoop => "guided",
             Anchor::RuntimeLoop => "runtime",
             Anchor::OrderedLoop => "ordered",
+            Anchor::DoacrossLoop => "ordered(",
             _ => "",
         };
         let directives = Directives::of_file(&source.file)?;

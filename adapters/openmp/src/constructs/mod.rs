@@ -58,10 +58,11 @@ pub(crate) enum Anchor {
     GuidedLoop,
     RuntimeLoop,
     OrderedLoop,
+    DoacrossLoop,
 }
 
 impl Anchor {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 8] = [
         Self::Body,
         Self::GccCall,
         Self::LlvmCall,
@@ -69,6 +70,7 @@ impl Anchor {
         Self::GuidedLoop,
         Self::RuntimeLoop,
         Self::OrderedLoop,
+        Self::DoacrossLoop,
     ];
 }
 

@@ -156,7 +156,7 @@ unsafe extern "C-unwind" fn on_call(index: u32, call: &mut Call) -> usize {
         Meaning::LoopStart(anchor) => call.start_loop(anchor),
         Meaning::DoacrossStart => {
             doacross::expect_loops(call.argument(0) as u32);
-            call.start_loop(Anchor::OrderedLoop)
+            call.start_loop(Anchor::DoacrossLoop)
         }
         Meaning::SectionsStart => call.start_sections(),
         Meaning::NextSection => call.next_section(),

@@ -12,6 +12,8 @@ use crate::constructs::Interface::Ompt;
 use crate::constructs::{Anchor, Construct, Site};
 use crate::groups::Group;
 
+const PARALLEL_LEAGUE: c_int = 1 << 30;
+
 const SYNC_BARRIER: c_int = 1;
 const SYNC_IMPLICIT: c_int = 2;
 const SYNC_EXPLICIT: c_int = 3;
@@ -46,7 +48,11 @@ pub(super) extern "C" fn parallel_begin(
     *parallel = None;
     // A `teams` construct counts as a parallel region. The one that the runtime then starts in each
     // team has no address.
-    let site = site(return_address).filter(|_| return_address != 0);
+    let unknown = Site { anchor: Anchor::LlvmCall, address: 0 };
+    let site = match site(return_address) {
+        site if flags & PARALLEL_LEAGUE != 0 => site.or(Some(unknown)),
+        site => site.filter(|_| return_address != 0),
+    };
     if let Some((forking_task, site)) = forking_task.zip(site) {
         *parallel = with_thread(|thread| {
             // The return address lies just above the frame pointer.
