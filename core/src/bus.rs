@@ -16,6 +16,8 @@ use crate::{arch, clock, foreign, job, location, metrics, warn_job};
 
 static SUBSTRATES: OnceLock<Vec<Connected>> = OnceLock::new();
 /// Whether any of those wants an event.
+/// Those that want any event.
+static LISTENERS: OnceLock<Vec<&Connected>> = OnceLock::new();
 static ANY_LISTENS: AtomicBool = AtomicBool::new(false);
 
 struct Connected {
@@ -26,20 +28,29 @@ struct Connected {
 }
 
 impl Connected {
+    #[inline(always)]
     fn hears_visits(&self) -> bool {
-        [EventKind::Enter, EventKind::Exit].iter().any(|&kind| self.subscriptions.contains(kind))
+        self.subscriptions.contains(EventKind::Enter) | self.subscriptions.contains(EventKind::Exit)
     }
 
+    #[inline(always)]
     fn call<R>(&self, call: impl FnOnce(&dyn Substrate) -> R) -> Option<R> {
         if self.failed.load(Relaxed) {
             return None;
         }
         let result = catch_panic(|| call(&*self.substrate));
-        if result.is_none() && !self.failed.swap(true, Relaxed) {
+        if result.is_none() {
+            self.fail();
+        }
+        result
+    }
+
+    #[cold]
+    fn fail(&self) {
+        if !self.failed.swap(true, Relaxed) {
             let name = self.substrate.name();
             warn_job(&format!("the substrate {name} failed; measuring without it"));
         }
-        result
     }
 }
 
@@ -76,6 +87,11 @@ fn substrates() -> impl Iterator<Item = &'static Connected> {
     SUBSTRATES.get().into_iter().flatten()
 }
 
+#[inline(always)]
+fn listeners() -> &'static [&'static Connected] {
+    LISTENERS.get().map_or(&[], Vec::as_slice)
+}
+
 /// Returns the events that any of the substrates, or of the plugins that it loads, wants.
 pub(crate) fn connect(all: Vec<Box<dyn Substrate>>, process: &Process) -> EventSet {
     let connect = |substrate: Box<dyn Substrate>| {
@@ -85,6 +101,8 @@ pub(crate) fn connect(all: Vec<Box<dyn Substrate>>, process: &Process) -> EventS
     let wanted_by_plugins = foreign::load(process);
     SUBSTRATES.get_or_init(|| all.into_iter().chain(foreign::substrates()).map(connect).collect());
     let wanted = substrates().fold(EventSet::NONE, |all, it| all.union(it.subscriptions));
+    LISTENERS
+        .get_or_init(|| substrates().filter(|it| it.subscriptions != EventSet::NONE).collect());
     ANY_LISTENS.store(wanted != EventSet::NONE, Relaxed);
     wanted.union(wanted_by_plugins)
 }
@@ -103,11 +121,10 @@ pub(crate) fn job_joined(ipc: &dyn Ipc) {
     }
 }
 
-/// Whether entries and exits are wanted, and only by substrates that take them in batches.
+/// Whether entries and exits are wanted, and all substrates that want events take them late.
 pub(crate) fn takes_steps() -> bool {
-    let mut listeners = substrates().filter(|it| it.hears_visits()).peekable();
-    listeners.peek().is_some()
-        && listeners.all(|it| it.substrate.takes_steps())
+    listeners().iter().any(|it| it.hears_visits())
+        && listeners().iter().all(|it| it.substrate.takes_steps())
         && foreign::visit_listeners().is_empty()
 }
 
@@ -146,16 +163,21 @@ pub(crate) fn publish(location: LocationId, time: u64, event: &Event, metrics: &
 }
 
 #[inline(never)]
-fn publish_to_linked(location: LocationId, time: u64, event: &Event, metrics: &[u64]) {
-    for connected in substrates().filter(|it| it.subscriptions.contains(event.kind())) {
-        connected.call(|substrate| substrate.event(location, time, event, metrics));
+pub(crate) fn publish_to_linked(location: LocationId, time: u64, event: &Event, metrics: &[u64]) {
+    let kind = event.kind();
+    for connected in listeners() {
+        if connected.subscriptions.contains(kind) {
+            connected.call(|substrate| substrate.event(location, time, event, metrics));
+        }
     }
 }
 
 /// The caller sees to it that nothing comes after the location's end.
 pub(crate) fn publish_steps(location: LocationId, steps: &[Step]) {
-    for connected in substrates().filter(|it| it.hears_visits()) {
-        connected.call(|substrate| substrate.steps(location, steps));
+    for connected in listeners() {
+        if connected.hears_visits() && !steps.is_empty() {
+            connected.call(|substrate| substrate.steps(location, steps));
+        }
     }
 }
 

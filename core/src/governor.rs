@@ -36,6 +36,8 @@ pub struct Usage {
     pub ticks: u64,
     /// Whether a [`Standing::Landmark`] was reached through it.
     pub leads_to_landmark: bool,
+    /// The user's regions and parameters that its own body began.
+    pub annotations: u64,
 }
 
 /// The visits so far.
@@ -169,7 +171,13 @@ pub fn census() -> Census {
         let mut all_visits = location.effort.folded_visits.load(Relaxed);
         for node in nodes.into_iter().rev() {
             let (standing, visits) = (standing(node.region), node.visits.load(Relaxed));
-            let leads = standing == Standing::Landmark || leads_to_landmark[node.index as usize];
+            let is_landmark = matches!(standing, Standing::Landmark | Standing::Annotation);
+            let leads = is_landmark || leads_to_landmark[node.index as usize];
+            if let Some(parent) = node.parent
+                && (standing == Standing::Annotation || node.presence == Presence::Split)
+            {
+                census.functions.entry(parent.region).or_default().annotations += visits;
+            }
             node.parent.inspect(|parent| leads_to_landmark[parent.index as usize] |= leads);
             all_visits += visits;
             if standing == Standing::Governed {

@@ -80,6 +80,12 @@ pub fn finish() -> bool {
         warn_job("the program ended without MPI_Finalize, so there is no profile");
         return false;
     }
+    if thread::has_abandoned_an_event() {
+        warn_job(
+            "a signal handler or a plugin interrupted the recording of an event and never returned, \
+             so the thread that ends the program has no events since then",
+        );
+    }
     metrics::announce_end();
     let just_read = thread::with_attached_thread(|thread| {
         thread.exit_all();

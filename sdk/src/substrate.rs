@@ -69,6 +69,7 @@ pub trait Substrate: Send + Sync {
 
     /// Whether entries and exits may come late, through [`steps`](Self::steps), which costs far less.
     /// They still come through [`event`](Self::event) while metrics or other substrates watch them.
+    /// The events of point-to-point messages may then come late too, in their order.
     fn takes_steps(&self) -> bool {
         false
     }

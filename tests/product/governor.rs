@@ -223,3 +223,29 @@ fn a_pause_patches_hot_sites_out_until_it_ends() {
         );
     }
 }
+
+#[test]
+fn a_visit_from_before_a_pause_keeps_its_return_hook() {
+    let scratch = Scratch::new();
+    scratch.quietly("scorep --user gcc -O2 $PROGRAMS/governor/recursive_pause.c -o app");
+    let run = scratch.measure("./app");
+    assert!(run.sum("time", "main") - run.sum("time", "main/again") >= 0.099);
+}
+
+#[test]
+fn a_function_with_a_region_or_a_parameter_stays() {
+    let scratch = Scratch::new();
+    scratch.quietly("scorep --user g++ -O2 $PROGRAMS/governor/annotated.cpp -o app");
+    let (run, _) = run(&scratch, "./app");
+    assert_eq!(gone(&scratch), ["risky"]);
+    assert_eq!((run.sum("visits", "main"), run.sum("visits", "main/marked/region")), (1.0, 1e6));
+    assert_eq!(run.tree().matches("with_parameter 500000").count(), 2, "{}", run.tree());
+}
+
+#[test]
+fn a_record_that_a_signal_handler_has_ended_is_said_to_be_incomplete() {
+    let scratch = Scratch::new();
+    scratch.quietly("scorep gcc -O2 $PROGRAMS/governor/abandons.c -o app");
+    let (_, messages) = run(&scratch, "TACTUS_OVERHEAD_BUDGET=off ./app");
+    assert!(messages.len() == 1 && messages[0].contains("never returned"), "{messages:?}");
+}

@@ -3,8 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 
 use tactus_core::arch::StackPointer;
-use tactus_core::definitions::define_region;
 use tactus_core::definitions::user::{MarkedRegion, set_group};
+use tactus_core::definitions::{Standing, define_with_standing};
 use tactus_core::with_thread;
 use tactus_formats::filter::{Filter, Subject, Verdict};
 use tactus_sdk::user::UserEvent;
@@ -66,12 +66,9 @@ impl Site<'_> {
         let kind = kind(self.types);
         let begin_line = Some(self.line).filter(|&line| line > 0);
         let is_clustered = setup.clustered_region.is_empty() || setup.clustered_region == name;
+        let region = Region { file, begin_line, ..Region::named(&name, Paradigm::User, kind) };
         let marked = MarkedRegion {
-            id: define_region(Region {
-                file,
-                begin_line,
-                ..Region::named(&name, Paradigm::User, kind)
-            }),
+            id: define_with_standing(Standing::Annotation, || region),
             is_dynamic: kind != RegionKind::Unknown && self.types & DYNAMIC != 0,
             is_function: self.types & FUNCTION != 0,
             visits_apart: setup.visits_apart.filter(|_| is_clustered),

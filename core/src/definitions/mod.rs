@@ -25,8 +25,10 @@ pub enum Standing {
     Governed,
     /// A function that must stay, or a region of the measurement's own.
     Kept,
-    /// A call of MPI, a construct of OpenMP, a user's region. The functions that lead to one go last.
+    /// A call of MPI or a construct of OpenMP. The functions that lead to one go last.
     Landmark,
+    /// A user's region: a landmark that also relies on the visit of the function that it is in.
+    Annotation,
 }
 
 static REGIONS: boxcar::Vec<Entry> = boxcar::Vec::new();

@@ -163,6 +163,13 @@ pub(crate) fn attach_main(rules: Rules) {
     move_into(location);
 }
 
+/// Whether the calling thread, which is outside our code, never came back from an event.
+pub(crate) fn has_abandoned_an_event() -> bool {
+    // SAFETY: all that the thread pointer points to begins with a gate, and is never freed.
+    let gate = unsafe { thread_pointer().cast::<Gate>().as_ref() };
+    gate.is_some_and(|gate| !ptr::eq(gate, &CLOSED) && gate.state.load(Relaxed) & Gate::BUSY != 0)
+}
+
 pub(super) fn is_anything_heard() -> bool {
     RULES.get().is_some_and(|rules| rules.subscribed != tactus_sdk::EventSet::NONE)
 }

@@ -19,7 +19,9 @@ mod visits;
 use rustc_hash::FxHashMap;
 use tactus_sdk::{Event, EventKind, EventSet, Paradigm, RegionId, RegionKind};
 
-pub(crate) use access::{attach_main, detach_for_good, observe_hook, with_attached_thread};
+pub(crate) use access::{
+    attach_main, detach_for_good, has_abandoned_an_event, observe_hook, with_attached_thread,
+};
 pub use access::{unrecorded, with_thread, with_worker};
 pub(crate) use sites::forget_constructs;
 pub(crate) use steps::{Steps, hand_over_steps};
@@ -169,7 +171,9 @@ impl Thread<'_> {
         if self.state.takes_steps {
             match event {
                 Event::Enter(region) => return self.add_step(time, region, false),
-                Event::Exit(region) => return self.add_step(time, region, true),
+                Event::Exit(region) => return self.add_exit(time, region),
+                Event::MpiSend(_) | Event::MpiIsend(..) => return self.hold(time, event, true),
+                Event::MpiRecv(_) | Event::MpiIrecv(..) => return self.hold(time, event, false),
                 _ => self.pass_on_steps(),
             }
         }

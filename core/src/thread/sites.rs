@@ -127,9 +127,12 @@ impl Thread<'_> {
         let Some(adapter) = hooks::adapter().filter(|_| self.count_idle_call()) else {
             return;
         };
-        let until = match self.site(address).kind {
-            SiteKind::Hidden => Until::Forever,
-            _ if self.is_paused() => Until::EndOfPause,
+        let until = match self.site(address).kind.region() {
+            None => Until::Forever,
+            // A visit from before the pause still needs its return hook.
+            Some(region) if self.is_paused() && self.open_depth_of(region).is_none() => {
+                Until::EndOfPause
+            }
             _ => return,
         };
         // SAFETY: as the caller says.

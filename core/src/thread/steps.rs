@@ -1,20 +1,24 @@
 //! Entries and exits on their way to the substrates that take them in batches.
 //!
-//! The hooks append to the batch by themselves, which saves them the call into Rust.
+//! The hooks append to the batch by themselves, which saves them the call into Rust. Another rank
+//! waits for all that lies between a receive and the next send, so their events are held back until
+//! that send's message is on its way.
 
+use std::cell::Cell;
 use std::ptr;
-use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
-use tactus_sdk::{RegionId, Step};
+use tactus_sdk::{Event, LocationId, RegionId, Step};
 
 use super::{Thread, access, with_attached_thread};
 use crate::location::{self, Gate};
 use crate::measurement::is_running;
-use crate::{bus, clock, unrecorded};
+use crate::{bus, clock, foreign, unrecorded};
 
 /// One page.
 const BATCH: usize = 256;
+const MOST_HELD: usize = 4;
 
 /// A location's batch. Its pointers are null if no substrate takes steps.
 #[repr(C)]
@@ -23,6 +27,10 @@ pub(crate) struct Steps {
     /// The hooks leave this one to [`Thread::add_step`], which passes the batch on.
     pub last: *mut Step,
     first: *mut Step,
+    held_count: AtomicUsize,
+    has_sent: Cell<bool>,
+    /// Each with the number of steps before it, and its time.
+    held: [Cell<(usize, u64, Event)>; MOST_HELD],
 }
 
 impl Steps {
@@ -31,7 +39,8 @@ impl Steps {
         let first =
             if are_taken { vec![blank; BATCH].leak().as_mut_ptr() } else { ptr::null_mut() };
         let last = if are_taken { first.wrapping_add(BATCH - 1) } else { first };
-        Self { next: first.into(), last, first }
+        let held = [const { Cell::new((0, 0, Event::Join)) }; MOST_HELD];
+        Self { next: first.into(), last, first, held_count: 0.into(), has_sent: false.into(), held }
     }
 
     /// They stay as they are until the location's thread empties the batch.
@@ -44,6 +53,17 @@ impl Steps {
                 std::slice::from_raw_parts(self.first, next.offset_from_unsigned(self.first))
             },
         }
+    }
+
+    fn publish(&self, location: LocationId) {
+        let held = &self.held[..self.held_count.load(Acquire)];
+        let (steps, mut done) = (self.pending(), 0);
+        for (before, time, event) in held.iter().map(Cell::get) {
+            bus::publish_steps(location, &steps[done..before]);
+            bus::publish_to_linked(location, time, &event, &[]);
+            done = before;
+        }
+        bus::publish_steps(location, &steps[done..]);
     }
 }
 
@@ -62,10 +82,35 @@ impl Thread<'_> {
         }
     }
 
+    #[inline]
+    pub(super) fn add_exit(&self, time: u64, region: RegionId) {
+        self.add_step(time, region, true);
+        if self.location.steps.has_sent.get() {
+            self.pass_on_steps();
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn hold(&self, time: u64, event: Event, is_send: bool) {
+        let steps = &self.location.steps;
+        if !is_running() {
+            return;
+        }
+        if steps.held_count.load(Relaxed) == MOST_HELD {
+            self.empty_batch();
+        }
+        let count = steps.held_count.load(Relaxed);
+        steps.held[count].set((steps.pending().len(), time, event));
+        steps.held_count.store(count + 1, Release);
+        steps.has_sent.set(steps.has_sent.get() | is_send);
+        foreign::publish(self.location.id, time, &event, &[]);
+    }
+
     /// Once the measurement is over, the batch is left for [`hand_over_steps`].
     #[inline]
     pub(super) fn pass_on_steps(&self) {
-        if !self.location.steps.pending().is_empty() && is_running() {
+        let steps = &self.location.steps;
+        if (!steps.pending().is_empty() || steps.held_count.load(Relaxed) > 0) && is_running() {
             self.empty_batch();
         }
     }
@@ -73,7 +118,9 @@ impl Thread<'_> {
     #[inline(never)]
     fn empty_batch(&self) {
         let steps = &self.location.steps;
-        bus::publish_steps(self.location.id, steps.pending());
+        steps.publish(self.location.id);
+        steps.held_count.store(0, Relaxed);
+        steps.has_sent.set(false);
         steps.next.store(steps.first, Relaxed);
     }
 }
@@ -97,7 +144,7 @@ pub(crate) fn hand_over_steps(ended: bool) {
         // One that is still busy ended the program from a signal handler, in the middle of an event.
         for location in location::all() {
             if location.gate.state.load(Acquire) & Gate::BUSY == 0 {
-                bus::publish_steps(location.id, location.steps.pending());
+                location.steps.publish(location.id);
             }
             bus::location_ended(location.id, location.membership.ended_at().unwrap_or(now));
         }

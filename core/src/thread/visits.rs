@@ -94,12 +94,18 @@ impl Thread<'_> {
 
     /// Ends the innermost visit of a region, if there is one, as [`exit`](Self::exit) does.
     pub fn exit_region(&mut self, region: RegionId) {
+        if let Some(depth) = self.open_depth_of(region) {
+            self.exit(Visit(depth));
+        }
+    }
+
+    /// The number of visits that enclose the innermost one of a region, if there is one.
+    pub(super) fn open_depth_of(&self, region: RegionId) -> Option<u32> {
         let folded = self.state.folded.iter().rev().map(|visit| visit.region);
         let collapse_node = usize::from(!self.state.folded.is_empty());
         let nodes = self.state.current.and_callers().skip(collapse_node).map(|node| node.region);
-        if let Some(inner) = folded.chain(nodes).position(|open| open == region) {
-            self.exit(Visit(self.depth() - 1 - inner as u32));
-        }
+        let inner = folded.chain(nodes).position(|open| open == region)?;
+        Some(self.depth() - 1 - inner as u32)
     }
 
     /// Ends the visits of functions that began with this stack pointer or a lower one.

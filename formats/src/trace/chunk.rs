@@ -127,10 +127,9 @@ impl<Bytes: DerefMut<Target = [u8]>> Chunk<Bytes> {
     #[inline]
     fn add(&mut self, mark: u8, time: u64, body: &impl Serialize) -> bool {
         let ticks = time.saturating_sub(self.time);
-        let added = postcard::to_slice(&(mark, ticks, body), &mut self.bytes[self.used..]);
-        added
-            .map(|added| (self.used, self.time) = (self.used + added.len(), self.time + ticks))
-            .is_ok()
+        let room = Room { bytes: &mut self.bytes, used: self.used };
+        let used = postcard::serialize_with_flavor(&(mark, ticks, body), room);
+        used.map(|used| (self.used, self.time) = (used, self.time + ticks)).is_ok()
     }
 
     /// Whose it is.
@@ -172,6 +171,27 @@ impl<Bytes: DerefMut<Target = [u8]>> Chunk<Bytes> {
     /// Gives back its memory.
     pub fn into_bytes(self) -> Bytes {
         self.bytes
+    }
+}
+
+/// `postcard`'s own slice calls `memcpy` for every integer, which costs more than all the rest.
+struct Room<'a> {
+    bytes: &'a mut [u8],
+    used: usize,
+}
+
+impl postcard::ser_flavors::Flavor for Room<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        *self.bytes.get_mut(self.used).ok_or(postcard::Error::SerializeBufferFull)? = byte;
+        self.used += 1;
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<usize> {
+        Ok(self.used)
     }
 }
 

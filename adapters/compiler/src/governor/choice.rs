@@ -9,6 +9,9 @@ use super::budget::Budget;
 const FEWEST_VISITS: u64 = 16;
 /// A function must have cost as much as so many bare visits, or it is not worth losing its count.
 const LEAST_COST: u64 = 256;
+/// Without its function's visit a parameter would land on the caller, and a region that an exception
+/// leaves would never end. So a function stays if one in so many of its visits has either.
+const VISITS_PER_ANNOTATION: u64 = 16;
 
 /// A function that may be switched off.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +40,7 @@ impl Terms {
 
     fn may_go(&self, usage: Usage) -> bool {
         usage.visits >= FEWEST_VISITS
+            && usage.visits > usage.annotations * VISITS_PER_ANNOTATION
             && usage.visits * self.visit_cost >= LEAST_COST * self.bare_cost
             && self.is_too_short(usage, self.visit_cost)
     }
@@ -74,7 +78,7 @@ mod tests {
         Terms { budget: Budget::DEFAULT, bare_cost: 50, visit_cost: 50, recent_time: 100_000_000 };
 
     fn candidate(id: u32, visits: u64, mean: u64, leads_to_landmark: bool) -> Candidate {
-        let usage = Usage { visits, ticks: visits * mean, leads_to_landmark };
+        let usage = Usage { visits, ticks: visits * mean, leads_to_landmark, annotations: 0 };
         Candidate { region: RegionId(id), usage, recent_visits: visits }
     }
 
