@@ -2,11 +2,13 @@
 //!
 //! Both read and write files, which are cancellation points that the program does not have. Holding
 //! cancellation off costs as much as a visit, so events do it only in a program that cancels.
+//! Nothing holds off the signal of an asynchronous cancellation, so its target stops recording first.
 
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed, Ordering::SeqCst};
 
-use crate::location;
+use crate::location::{self, Gate};
+use crate::thread;
 
 static IS_EXPECTED: AtomicBool = AtomicBool::new(false);
 
@@ -14,10 +16,25 @@ unsafe extern "C" {
     fn pthread_setcancelstate(state: c_int, before: *mut c_int) -> c_int;
 }
 
+/// The calling thread chooses whether it can be cancelled at any instruction.
+pub fn note_cancel_type(is_asynchronous: bool) {
+    // SAFETY: it only reads the calling thread's own handle.
+    let handle = if is_asynchronous { (unsafe { libc::pthread_self() }) as usize } else { 0 };
+    if is_asynchronous {
+        // It must have its location by then.
+        thread::with_thread(|_| ());
+    }
+    if let Some(location) = thread::own_location() {
+        location.asynchronous_thread.store(handle, SeqCst);
+    }
+}
+
 /// The program is about to cancel a thread.
-pub fn expect_cancellation() {
+pub fn expect_cancellation(thread: usize) {
     static ARE_ALL_AWARE: AtomicBool = AtomicBool::new(false);
-    if !ARE_ALL_AWARE.load(Relaxed) {
+    let exposed = location::all().find(|it| it.asynchronous_thread.load(SeqCst) == thread);
+    exposed.inspect(|location| location.gate.post(Gate::FROZEN));
+    if exposed.is_some() || !ARE_ALL_AWARE.load(Relaxed) {
         IS_EXPECTED.store(true, Relaxed);
         location::wait_for_events_under_way();
         ARE_ALL_AWARE.store(true, Relaxed);

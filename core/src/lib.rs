@@ -26,7 +26,7 @@ mod thread;
 mod tree;
 
 pub use arch::Call;
-pub use cancellation::expect_cancellation;
+pub use cancellation::{expect_cancellation, note_cancel_type};
 pub use foreign::stand_in_for_substrate;
 pub use lookup::{RealFunction, is_own_code, is_shadowed, next_definition};
 pub use messages::{warn, warn_job};

@@ -1,9 +1,9 @@
 //! The process's locations: the part of a thread's state that other threads may see.
 
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 use std::mem::offset_of;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::atomic::{AtomicBool, AtomicU8};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -48,6 +48,10 @@ impl Gate {
     pub const FLUSHED: u8 = 16;
     /// Mail: the measurement is over.
     pub const STOP: u8 = 32;
+    /// Mail that stays until the thread ends: it is being cancelled, and must keep out of our code.
+    pub const FROZEN: u8 = 64;
+    /// The bits of both bytes, as one word, at which a hook returns at once.
+    pub const SHUT: u16 = u16::from_le_bytes([Self::BUSY, Self::FROZEN]);
 
     pub const fn new(state: u8) -> Self {
         Self { state: AtomicU8::new(state), mail: AtomicU8::new(0) }
@@ -81,6 +85,13 @@ impl Role {
     }
 }
 
+/// A substrate's flush that kept a thread waiting.
+pub(crate) struct Flush {
+    pub began: u64,
+    pub ended: u64,
+    pub node: Option<&'static Node>,
+}
+
 #[repr(C, align(128))]
 pub(crate) struct Location {
     /// First, so that a pointer to the location is a pointer to its gate.
@@ -96,12 +107,17 @@ pub(crate) struct Location {
     /// Whether any visit was below the depth limit.
     pub has_folded: AtomicBool,
     pub effort: Effort,
-    /// When the flushes that the tree does not show yet began and ended.
-    pub flushes: Mutex<Vec<(u64, u64)>>,
+    /// Those that the tree does not show yet.
+    pub flushes: Mutex<Vec<Flush>>,
+    /// The node that is open around the event that is being published, unless that is dated back.
+    pub publishing_in: Cell<Option<&'static Node>>,
+    /// The handle of its thread, if that can be cancelled at any instruction, or 0.
+    pub asynchronous_thread: AtomicUsize,
     vacant: AtomicBool,
 }
 
-// SAFETY: only the thread that has the location touches `state`, and `vacant` hands it over.
+// SAFETY: only the thread that has the location touches `state` and the cells, and `vacant` hands
+// them over. The finish reads the cells once that thread has stopped.
 unsafe impl Sync for Location {}
 
 impl Location {
@@ -133,6 +149,8 @@ impl Location {
                 has_folded: false.into(),
                 effort: Effort::default(),
                 flushes: Mutex::default(),
+                publishing_in: Cell::new(None),
+                asynchronous_thread: 0.into(),
                 vacant: false.into(),
             }))
         });
@@ -178,7 +196,8 @@ pub(crate) fn post_to_all(mail: u8) {
 /// A substrate kept the location's thread between these times, after its latest event.
 pub(crate) fn note_own_work(id: LocationId, began: u64, ended: u64) {
     if let Some(location) = with_id(id) {
-        location.flushes.lock().unwrap_or_else(PoisonError::into_inner).push((began, ended));
+        let flush = Flush { began, ended, node: location.publishing_in.get() };
+        location.flushes.lock().unwrap_or_else(PoisonError::into_inner).push(flush);
         location.gate.post(Gate::FLUSHED);
     }
 }

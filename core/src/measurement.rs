@@ -91,6 +91,7 @@ pub fn finish() -> bool {
         thread.exit_all();
         thread.end_reading()
     });
+    thread::stop_all();
     metrics::end();
     if !RUNNING.swap(false, Relaxed) {
         return false;

@@ -54,6 +54,7 @@ fn the_library_exports_only_what_it_means_to_and_needs_no_mpi() {
         "quick_exit",
         "pthread_exit",
         "pthread_cancel",
+        "pthread_setcanceltype",
     ];
     let others: Vec<_> =
         exported.lines().filter(|name| !meant.iter().any(|it| name.starts_with(it))).collect();

@@ -147,3 +147,13 @@ fn a_trace_stays_whole_without_some_of_the_lock_calls() {
         assert_eq!(replay(&scratch, &run.directory)["lock acquisitions"], acquisitions);
     }
 }
+
+#[test]
+fn threads_that_end_abruptly_leave_a_whole_trace() {
+    let scratch = built("gcc -O2", "abrupt.c");
+    for metrics in ["", "SCOREP_METRIC_RUSAGE=ru_utime"] {
+        let run = scratch.measure(&format!("{TRACED} {metrics} TACTUS_OVERHEAD_BUDGET=off ./app"));
+        assert_eq!(run.stdout, "1\n");
+        replay(&scratch, &run.directory);
+    }
+}

@@ -128,10 +128,14 @@ unsafe fn while_busy<R>(
 }
 
 impl Thread<'_> {
-    /// Returns false if the measurement is over.
+    /// Returns false if the thread must record nothing more.
     #[cold]
     pub(crate) fn read_mail(&mut self) -> bool {
-        let mail = self.location.gate.mail.swap(0, Acquire);
+        let mail = self.location.gate.mail.fetch_and(Gate::FROZEN, Acquire);
+        if mail & Gate::FROZEN != 0 {
+            self.location.gate.post(mail);
+            return false;
+        }
         if mail & Gate::STOP != 0 {
             detach_for_good();
             return false;
@@ -163,11 +167,16 @@ pub(crate) fn attach_main(rules: Rules) {
     move_into(location);
 }
 
+/// The calling thread's location, if it has one and is not inside [`unrecorded`].
+pub(crate) fn own_location() -> Option<&'static Location> {
+    let pointer = Some(thread_pointer()).filter(|&pointer| !ptr::addr_eq(pointer, &CLOSED))?;
+    // SAFETY: any other pointer is null or a location's, and those are never freed.
+    unsafe { pointer.cast::<Location>().as_ref() }
+}
+
 /// Whether the calling thread, which is outside our code, never came back from an event.
 pub(crate) fn has_abandoned_an_event() -> bool {
-    // SAFETY: all that the thread pointer points to begins with a gate, and is never freed.
-    let gate = unsafe { thread_pointer().cast::<Gate>().as_ref() };
-    gate.is_some_and(|gate| !ptr::eq(gate, &CLOSED) && gate.state.load(Relaxed) & Gate::BUSY != 0)
+    own_location().is_some_and(|location| location.gate.state.load(Relaxed) & Gate::BUSY != 0)
 }
 
 pub(super) fn is_anything_heard() -> bool {
@@ -227,6 +236,7 @@ fn move_into(location: &'static Location) {
     thread.state.errno = unsafe { libc::__errno_location() };
     location.gate.state.store(Gate::BUSY, Relaxed);
     unrecorded(|| measurement::catch_panic(|| thread.begin_reading(location.role == Role::Main)));
+    location.gate.mail.fetch_and(!Gate::FROZEN, Relaxed);
     let detour = !clock::uses_counter();
     thread.state.idle_gate = if detour { Gate::DETOUR } else { 0 };
     location.gate.state.store(thread.state.idle_gate, Relaxed);
@@ -238,6 +248,10 @@ fn move_into(location: &'static Location) {
 
 fn vacate_at_thread_exit(location: &'static Location) {
     extern "C" fn at_thread_exit(_location: *mut c_void) {
+        if let Some(location) = own_location() {
+            location.asynchronous_thread.store(0, SeqCst);
+            location.gate.mail.fetch_and(!Gate::FROZEN, Relaxed);
+        }
         let left = with_attached_thread(|thread| {
             thread.leave_any_team();
             thread.end_pause(clock::now());

@@ -20,11 +20,12 @@ use rustc_hash::FxHashMap;
 use tactus_sdk::{Event, EventKind, EventSet, Paradigm, RegionId, RegionKind};
 
 pub(crate) use access::{
-    attach_main, detach_for_good, has_abandoned_an_event, observe_hook, with_attached_thread,
+    attach_main, detach_for_good, has_abandoned_an_event, observe_hook, own_location,
+    with_attached_thread,
 };
 pub use access::{unrecorded, with_thread, with_worker};
 pub(crate) use sites::forget_constructs;
-pub(crate) use steps::{Steps, hand_over_steps};
+pub(crate) use steps::{Steps, hand_over_steps, stop_all};
 pub(crate) use team::Membership;
 pub use team::Team;
 pub use visits::Visit;
@@ -154,7 +155,9 @@ impl Thread<'_> {
     #[inline(always)]
     pub fn announce(&self, event: Event) {
         if self.is_heard(event.kind()) {
+            self.location.publishing_in.set(Some(self.state.current));
             self.publish(crate::clock::now(), event);
+            self.location.publishing_in.set(None);
         }
     }
 

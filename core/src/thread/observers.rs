@@ -39,7 +39,9 @@ impl Thread<'_> {
     #[inline(always)]
     fn entered(&mut self, now: u64, region: RegionId, node: Option<&Node>) {
         self.read_metrics_at_entry(now, node);
+        self.location.publishing_in.set(Some(self.state.current));
         self.publish(now, Event::Enter(region));
+        self.location.publishing_in.set(None);
         self.time_observers(false, now);
     }
 

@@ -10,7 +10,8 @@ use super::Thread;
 use crate::clock;
 use crate::definitions::define_own;
 use crate::governor::cpu_time;
-use crate::tree::Presence;
+use crate::location::Flush;
+use crate::tree::{Node, Presence};
 
 static FLUSH: LazyLock<RegionId> = LazyLock::new(|| define("TRACE BUFFER FLUSH"));
 static WORK: LazyLock<RegionId> = LazyLock::new(|| define("MEASUREMENT WORK"));
@@ -31,7 +32,7 @@ impl Thread<'_> {
         self.location.effort.add_work(cpu);
         if cpu >= WORTH_SHOWING && !self.is_paused() {
             let ended = clock::now();
-            self.add_visit(*WORK, began, ended);
+            self.add_visit(*WORK, self.state.current, began, ended);
             self.publish(began, Event::Enter(*WORK));
             self.publish(ended, Event::Exit(*WORK));
         }
@@ -41,14 +42,13 @@ impl Thread<'_> {
     pub(super) fn show_flushes(&mut self) {
         let flushes = self.location.flushes.lock();
         let flushes = std::mem::take(&mut *flushes.unwrap_or_else(PoisonError::into_inner));
-        for (began, ended) in flushes {
-            self.add_visit(*FLUSH, began, ended);
+        for Flush { began, ended, node } in flushes {
+            self.add_visit(*FLUSH, node.unwrap_or(self.state.current), began, ended);
         }
     }
 
-    fn add_visit(&mut self, region: RegionId, began: u64, ended: u64) {
+    fn add_visit(&mut self, region: RegionId, current: &'static Node, began: u64, ended: u64) {
         // The event that caused the work may have gone on to open visits.
-        let current = self.state.current;
         let caller = current.and_callers().find(|node| node.entered.load(Relaxed) <= began);
         let node = self.state.branches.child(caller.unwrap_or(current), region, Presence::Visited);
         node.open(began, 0);

@@ -125,28 +125,30 @@ impl Thread<'_> {
     }
 }
 
+/// Stops all threads at their next event, and lets them finish those under way, so that the
+/// substrates have heard of all that is in the trees.
+pub(crate) fn stop_all() {
+    location::post_to_all(Gate::STOP);
+    if access::is_anything_heard() && location::all().nth(1).is_some() {
+        unrecorded(location::wait_for_events_under_way);
+    }
+}
+
 /// Gives the substrates the steps that still wait. While the measurement goes on, only the calling
-/// thread's can be had. Once it has `ended`, this stops all threads and ends their locations.
+/// thread's can be had. Once it has `ended`, after [`stop_all`], this ends all locations.
 pub(crate) fn hand_over_steps(ended: bool) {
     if !ended {
         with_attached_thread(|thread| thread.pass_on_steps());
-        return;
-    }
-    location::post_to_all(Gate::STOP);
-    if !access::is_anything_heard() {
-        return;
-    }
-    unrecorded(|| {
-        if location::all().nth(1).is_some() {
-            location::wait_for_events_under_way();
-        }
-        let now = *location::ENDED_AT.get_or_init(clock::now);
-        // One that is still busy ended the program from a signal handler, in the middle of an event.
-        for location in location::all() {
-            if location.gate.state.load(Acquire) & Gate::BUSY == 0 {
-                location.steps.publish(location.id);
+    } else if access::is_anything_heard() {
+        unrecorded(|| {
+            let now = *location::ENDED_AT.get_or_init(clock::now);
+            for location in location::all() {
+                // One that is still busy was interrupted by a signal handler, in the middle of an event.
+                if location.gate.state.load(Acquire) & Gate::BUSY == 0 {
+                    location.steps.publish(location.id);
+                }
+                bus::location_ended(location.id, location.membership.ended_at().unwrap_or(now));
             }
-            bus::location_ended(location.id, location.membership.ended_at().unwrap_or(now));
-        }
-    });
+        });
+    }
 }

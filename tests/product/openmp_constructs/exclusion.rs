@@ -82,3 +82,13 @@ fn contended_holdings_do_not_overlap() {
         assert_eq!(bodies.map(|(_, visits)| visits).sum::<u64>(), 1500);
     }
 }
+
+#[test]
+fn a_holding_may_end_on_another_thread() {
+    for toolchain in TOOLCHAINS {
+        let scratch = build(toolchain, "handover.c");
+        trace(&scratch, "./app");
+        let releases = scratch.quietly("otf2-print scorep-*/traces.otf2 | grep -c RELEASE_LOCK");
+        assert_eq!(releases, "4\n");
+    }
+}

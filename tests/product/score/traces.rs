@@ -37,7 +37,7 @@ fn functions_annotations_and_metrics_are_estimated_within_half() {
 #[test]
 fn openmp_is_estimated_within_half_on_both_runtimes() {
     for scratch in ["gcc", "clang"].map(with_threads) {
-        for work in ["parallel", "constructs", "locks", "tasks", "untied"] {
+        for work in ["parallel", "constructs", "locks", "tasks", "taskloop", "untied"] {
             assert_estimated(&scratch, &format!("./app {work}"));
         }
     }

@@ -59,6 +59,12 @@ int main(int argc, char **argv)
             omp_unset_lock(&lock);
         }
     }
+    REPEAT("taskloop", 1) {
+#pragma omp parallel num_threads(2)
+#pragma omp single
+#pragma omp taskloop grainsize(1)
+        for (int k = 0; k < 20000; k++) __asm__ volatile("");
+    }
     REPEAT("tasks", 1) {
 #pragma omp parallel num_threads(2)
 #pragma omp single

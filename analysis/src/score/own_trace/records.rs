@@ -58,9 +58,9 @@ impl Records {
             "mpi" => self.mpi(mpi_call(region), &region.role),
             "openmp" => match openmp_construct(region).unwrap_or(name) {
                 "parallel" => RECORD + SHORT + 2 + SHORT,
-                "task" => 2 * TASK_SWITCH + TASK_COMPLETE,
+                // Its creation counts here, since a taskloop has one visit for many of them.
+                "task" => TIMESTAMP + 3 * TASK_SWITCH + TASK_COMPLETE,
                 "untied task" => TASK_COMPLETE,
-                "create task" => TIMESTAMP + TASK_SWITCH,
                 "critical" | "omp_unset_lock" | "omp_unset_nest_lock" => ACQUIRE_AND_RELEASE,
                 _ => 0,
             },

@@ -23,10 +23,11 @@ type Key = (usize, u32);
 /// A lock that is made where another was goes on with that one's number and count.
 struct Lock {
     id: u32,
-    /// Only its holder writes this.
+    /// Only its holder writes these: the count of holdings, the location that began the latest, and
+    /// how often that has been taken and not yet given up.
     holdings: AtomicU32,
-    /// The latest holding whose release has its event.
-    released: AtomicU32,
+    holder: AtomicU32,
+    depth: AtomicU32,
 }
 
 impl Lock {
@@ -35,40 +36,23 @@ impl Lock {
         static ALL: Mutex<BTreeMap<Key, &Lock>> = Mutex::new(BTreeMap::new());
         let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
         let id = all.len() as u32;
-        let new = || Self { id, holdings: 0.into(), released: 0.into() };
+        let new = || Self { id, holdings: 0.into(), holder: 0.into(), depth: 0.into() };
         all.entry(key).or_insert_with(|| Box::leak(Box::new(new())))
     }
-
-    fn is_released(&self) -> bool {
-        self.released.load(Acquire) == self.holdings.load(Relaxed)
-    }
 }
 
-/// A lock as one thread knows it.
-struct Known {
-    lock: &'static Lock,
-    /// Of the thread's latest holding.
-    order: u32,
-    /// How often it has taken the lock and not yet given it up.
-    depth: u32,
-}
-
+/// The locks that a thread has used lately.
 #[derive(Default)]
-pub(super) struct Locks {
-    known: FxHashMap<Key, Known>,
-    /// How many of those were held when the others were last forgotten.
-    kept: usize,
-}
+pub(super) struct Locks(FxHashMap<Key, &'static Lock>);
 
 impl Locks {
     #[inline]
-    fn find(&mut self, paradigm: Paradigm, address: usize) -> &mut Known {
-        if self.known.len() >= 2 * self.kept + MAX_KNOWN {
-            self.known.retain(|_, known| known.depth > 0);
-            self.kept = self.known.len();
+    fn find(&mut self, paradigm: Paradigm, address: usize) -> &'static Lock {
+        if self.0.len() >= MAX_KNOWN {
+            self.0.clear();
         }
         let key = (address, paradigm as u32);
-        self.known.entry(key).or_insert_with(|| Known { lock: Lock::at(key), order: 0, depth: 0 })
+        self.0.entry(key).or_insert_with(|| Lock::at(key))
     }
 }
 
@@ -77,9 +61,11 @@ impl Thread<'_> {
     /// [`acquired_lock`](Self::acquired_lock). It keeps holdings from overlapping in time.
     pub fn await_last_release(&mut self, paradigm: Paradigm, address: usize) {
         if self.are_locks_heard() {
-            let lock = self.state.tasks.locks.find(paradigm, address).lock;
+            let lock = self.state.tasks.locks.find(paradigm, address);
             let mut began = None;
-            while !lock.is_released() && began.get_or_insert_with(Instant::now).elapsed() < PATIENCE
+            let is_held_by_other =
+                || lock.depth.load(Acquire) > 0 && lock.holder.load(Relaxed) != self.location.id.0;
+            while is_held_by_other() && began.get_or_insert_with(Instant::now).elapsed() < PATIENCE
             {
                 std::thread::yield_now();
             }
@@ -92,31 +78,43 @@ impl Thread<'_> {
         if !self.are_locks_heard() {
             return;
         }
-        let known = self.state.tasks.locks.find(paradigm, address);
-        let latest = known.lock.holdings.load(Relaxed);
-        if known.depth == 0 || known.order != latest {
-            (known.order, known.depth) = (latest.wrapping_add(1), 0);
-            known.lock.holdings.store(known.order, Relaxed);
+        let lock = self.state.tasks.locks.find(paradigm, address);
+        if lock.holder.load(Relaxed) != self.location.id.0 {
+            // The last holder has died, or has given the lock up out of our sight.
+            while lock.depth.load(Relaxed) > 0 {
+                self.release(paradigm, lock);
+            }
+            lock.holder.store(self.location.id.0, Relaxed);
         }
-        known.depth += 1;
-        let holding = Holding { paradigm, lock: known.lock.id, order: known.order };
+        let depth = lock.depth.load(Relaxed);
+        let order = lock.holdings.load(Relaxed).wrapping_add((depth == 0).into());
+        lock.holdings.store(order, Relaxed);
+        lock.depth.store(depth + 1, Relaxed);
+        let holding = Holding { paradigm, lock: lock.id, order };
         self.announce(Event::Thread(ThreadEvent::AcquireLock(holding)));
     }
 
-    /// The calling thread gives up the lock at an address. One that it was not seen to get has no
+    /// The calling thread gives up the lock at an address. One that was not seen to be got has no
     /// event.
     #[inline]
     pub fn releasing_lock(&mut self, paradigm: Paradigm, address: usize) {
-        if self.are_locks_heard()
-            && let Some(known) = self.state.tasks.locks.known.get_mut(&(address, paradigm as u32))
-            && known.depth > 0
-        {
-            known.depth -= 1;
-            let (lock, order) = (known.lock, known.order);
-            let holding = Holding { paradigm, lock: lock.id, order };
-            self.announce(Event::Thread(ThreadEvent::ReleaseLock(holding)));
-            lock.released.store(order, Release);
+        if self.are_locks_heard() {
+            let lock = self.state.tasks.locks.find(paradigm, address);
+            // OpenMP's locks belong to tasks, which may change threads.
+            let may_hold =
+                paradigm == Paradigm::OpenMp || lock.holder.load(Relaxed) == self.location.id.0;
+            if may_hold && lock.depth.load(Relaxed) > 0 {
+                self.release(paradigm, lock);
+            }
         }
+    }
+
+    #[inline]
+    fn release(&self, paradigm: Paradigm, lock: &Lock) {
+        let order = lock.holdings.load(Relaxed);
+        let holding = Holding { paradigm, lock: lock.id, order };
+        self.announce(Event::Thread(ThreadEvent::ReleaseLock(holding)));
+        lock.depth.store(lock.depth.load(Relaxed).saturating_sub(1), Release);
     }
 
     /// Holdings are counted during a pause too.
