@@ -20,10 +20,7 @@ unsafe extern "C" {
 pub fn note_cancel_type(is_asynchronous: bool) {
     // SAFETY: it only reads the calling thread's own handle.
     let handle = if is_asynchronous { (unsafe { libc::pthread_self() }) as usize } else { 0 };
-    if is_asynchronous {
-        // It must have its location by then.
-        thread::with_thread(|_| ());
-    }
+    // The workers of LLVM's OpenMP do this as they start, and must not get a location by it.
     if let Some(location) = thread::own_location() {
         location.asynchronous_thread.store(handle, SeqCst);
     }

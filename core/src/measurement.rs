@@ -80,12 +80,7 @@ pub fn finish() -> bool {
         warn_job("the program ended without MPI_Finalize, so there is no profile");
         return false;
     }
-    if thread::has_abandoned_an_event() {
-        warn_job(
-            "a signal handler or a plugin interrupted the recording of an event and never returned, \
-             so the thread that ends the program has no events since then",
-        );
-    }
+    warn_of_abandoned_event();
     metrics::announce_end();
     let just_read = thread::with_attached_thread(|thread| {
         thread.exit_all();
@@ -133,6 +128,20 @@ fn hand_to_substrates(started: &Started, just_read: Option<LocationId>) {
     }
     job::finish(|ipc, directory| {
         bus::write(&Finished { process, snapshot, ended_at, ipc, directory })
+    });
+}
+
+fn warn_of_abandoned_event() {
+    /// A signal handler that ends the program at once loses nothing.
+    const HARMLESS_SECONDS: f64 = 0.5;
+    let Some(ticks) = thread::since_abandoned_event() else { return };
+    arch::without_float_traps(|| {
+        if ticks as f64 * clock::seconds_per_tick() > HARMLESS_SECONDS {
+            warn_job(
+                "a signal handler interrupted the recording of an event and never returned, as with \
+                 siglongjmp, so that thread's later events are missing",
+            );
+        }
     });
 }
 

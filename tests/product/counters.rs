@@ -162,7 +162,8 @@ fn a_program_that_closes_every_descriptor_keeps_its_files() {
 #[test]
 fn events_that_the_program_defines_late_are_exact_beside_another_component() {
     let scratch = built("defined", "-lsde");
-    let outcome = scratch.ok("SCOREP_EXPERIMENT_DIRECTORY=out \
+    // All threads share the one counter, so the main thread must not read it once the worker has run.
+    let outcome = scratch.ok("SCOREP_EXPERIMENT_DIRECTORY=out TACTUS_PTHREAD_CALLS=none \
          SCOREP_METRIC_PAPI='sde:::app::steps,perf::PAGE-FAULTS,!sde:::app::depth' ./app");
     let (run, messages) = (scratch.profile_in("out"), outcome.messages());
     let is_withdrawn = |message: &&str| message.contains("was no longer offered");

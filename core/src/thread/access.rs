@@ -174,9 +174,12 @@ pub(crate) fn own_location() -> Option<&'static Location> {
     unsafe { pointer.cast::<Location>().as_ref() }
 }
 
-/// Whether the calling thread, which is outside our code, never came back from an event.
-pub(crate) fn has_abandoned_an_event() -> bool {
-    own_location().is_some_and(|location| location.gate.state.load(Relaxed) & Gate::BUSY != 0)
+/// For how many ticks the calling thread, which is outside our code, has entered nothing, if it
+/// never came back from an event.
+pub(crate) fn since_abandoned_event() -> Option<u64> {
+    let location = own_location().filter(|it| it.gate.state.load(Relaxed) & Gate::BUSY != 0)?;
+    let last_entry = location.root.and_later().map(|node| node.entered.load(Relaxed)).max()?;
+    Some(clock::now().saturating_sub(last_entry))
 }
 
 pub(super) fn is_anything_heard() -> bool {

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 use tactus_sdk::{Event, EventKind, EventSet, Paradigm, RegionId, RegionKind};
 
 pub(crate) use access::{
-    attach_main, detach_for_good, has_abandoned_an_event, observe_hook, own_location,
+    attach_main, detach_for_good, observe_hook, own_location, since_abandoned_event,
     with_attached_thread,
 };
 pub use access::{unrecorded, with_thread, with_worker};

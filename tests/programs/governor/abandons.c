@@ -19,4 +19,5 @@ int main(void) {
             for (;;) tiny();
         }
     }
+    usleep(600000);
 }
