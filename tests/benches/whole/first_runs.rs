@@ -22,25 +22,25 @@ const PROGRAMS: [Program; 4] = [
         name: "first run: the heat example, one rank of one thread",
         compiler: "mpicc",
         sources: "examples/heat/heat.c -fopenmp -lm",
-        arguments: "300 20000",
+        arguments: "300 6000",
     },
     Program {
         name: "first run: tiny Fortran routines, as in separate files",
         compiler: "gfortran",
         sources: "tests/benches/programs/tiny.f90 -fno-inline -fno-ipa-ra",
-        arguments: "30000",
+        arguments: "25000",
     },
     Program {
         name: "first run: tiny Fortran routines in one file",
         compiler: "gfortran",
         sources: "tests/benches/programs/tiny.f90 -fno-inline",
-        arguments: "40000",
+        arguments: "30000",
     },
     Program {
         name: "first run: C++ with templates and std::sort",
         compiler: "g++",
         sources: "tests/benches/programs/sorting.cpp",
-        arguments: "130",
+        arguments: "100",
     },
 ];
 
@@ -65,8 +65,9 @@ impl Program {
 
     fn run(&self, bench: &Bench, name: &str, variables: &str) {
         let ratios = |&column: &Column| {
-            // Without a governor a run can take minutes, and with metrics hours.
-            let rounds = if column == Column::Peer { usize::from(variables.is_empty()) } else { 5 };
+            // Without a governor the other programs take minutes, and with metrics hours.
+            let is_bearable = self.compiler == "mpicc" && variables.is_empty();
+            let rounds = if column == Column::Peer { usize::from(is_bearable) } else { 3 };
             (0..rounds).map(|_| self.ratio(bench, column, variables)).collect()
         };
         row(name, 3, bench.columns[1..].iter().map(ratios));

@@ -63,8 +63,8 @@ pub(super) fn choose(mut candidates: Vec<Candidate>, terms: Terms) -> Vec<Candid
     candidates.retain(|candidate| terms.may_go(candidate.usage));
     let (last, first) = candidates.into_iter().partition(|it| it.usage.leads_to_landmark);
     let allowed = terms.budget.of(terms.recent_time);
-    let chosen = terms.dearest(first, allowed / 4);
-    if chosen.is_empty() { terms.dearest(last, allowed / 2) } else { chosen }
+    let chosen = terms.dearest(first, allowed / 8);
+    if chosen.is_empty() { terms.dearest(last, allowed / 4) } else { chosen }
 }
 
 #[cfg(test)]
@@ -88,7 +88,7 @@ mod tests {
 
     #[test]
     fn the_hot_and_short_go_and_the_rare_stay() {
-        let (hot, rare) = (candidate(0, 90_000, 100, false), candidate(1, 5_000, 100, false));
+        let (hot, rare) = (candidate(0, 90_000, 100, false), candidate(1, 4_000, 100, false));
         let (at_limit, below) =
             (candidate(2, 90_000, 2500, false), candidate(3, 80_000, 2499, false));
         assert_eq!(chosen(&[rare, below, at_limit, hot]), [0, 3]);

@@ -5,7 +5,7 @@ mod account;
 mod budget;
 mod choice;
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -30,7 +30,6 @@ static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 static SPENT: AtomicU64 = AtomicU64::new(0);
 /// Until then, in elapsed ticks, reading the trees again would cost more than it could save.
 static RESTS_UNTIL: AtomicU64 = AtomicU64::new(0);
-static HAS_ACTED: AtomicBool = AtomicBool::new(false);
 static MEMORY: LazyLock<Mutex<Memory>> = LazyLock::new(Mutex::default);
 
 /// What it saw at its last choice, and all that it has chosen.
@@ -83,9 +82,8 @@ pub(crate) fn review(spending: Spending, preempted: &mut dyn FnMut() -> u64) {
     }
     let elapsed = governor::elapsed();
     let own_time = elapsed.saturating_sub(preempted());
-    // Sites that are patched out still cost a little, which cannot be counted. They get one half.
-    let parts = if HAS_ACTED.load(Relaxed) { 2 } else { 1 };
-    let is_over = |spent, time| spent > budget.of(time) / parts + allowance;
+    // Amid real code a visit costs up to twice what is counted: it stalls the work around it.
+    let is_over = |spent, time| spent > budget.of(time) / 2 + allowance;
     if elapsed < RESTS_UNTIL.load(Relaxed) || !is_over(by_all, own_time) {
         return;
     }
@@ -125,7 +123,6 @@ impl Memory {
             return;
         }
         self.in_vain = 0;
-        HAS_ACTED.store(true, Relaxed);
         let regions: Vec<_> = chosen.iter().map(|candidate| candidate.region).collect();
         governor::switch_off(&regions, marks::SWITCHED_OFF);
         self.gone.extend(chosen.iter().map(|&Candidate { region, usage, .. }| Gone {
