@@ -56,11 +56,16 @@ pub(crate) struct Effort {
     folded_visits: AtomicU64,
     idle_calls: AtomicU64,
     work_nanoseconds: AtomicU64,
+    preempted: AtomicU64,
 }
 
 impl Effort {
     pub fn set_observers_cost(&self, ticks: u64) {
         self.observers_cost.store(ticks, Relaxed);
+    }
+
+    pub fn set_preempted(&self, ticks: u64) {
+        self.preempted.store(ticks, Relaxed);
     }
 
     pub fn add_idle_calls(&self, calls: u64) {
@@ -122,8 +127,9 @@ pub fn seconds_per_tick() -> f64 {
     clock::seconds_per_tick()
 }
 
-/// The seconds that measuring has cost the thread that it cost most.
-pub fn overhead() -> f64 {
+/// The seconds that measuring has cost the thread that it cost most, and those of the run so far
+/// less that thread's waits for a core.
+pub fn overhead() -> (f64, f64) {
     /// Calls that record nothing, in the time of a visit.
     const IDLE_CALLS_PER_VISIT: u64 = 10;
     let seconds_per_tick = clock::seconds_per_tick();
@@ -133,9 +139,14 @@ pub fn overhead() -> f64 {
         let ticks = (visits + effort.folded_visits.load(Relaxed))
             * (bare_cost() + effort.observers_cost.load(Relaxed))
             + effort.idle_calls.load(Relaxed) * bare_cost() / IDLE_CALLS_PER_VISIT;
-        ticks as f64 * seconds_per_tick + effort.work_nanoseconds.load(Relaxed) as f64 * 1e-9
+        let work = effort.work_nanoseconds.load(Relaxed) as f64 * 1e-9;
+        let run = elapsed().saturating_sub(effort.preempted.load(Relaxed));
+        (ticks as f64 * seconds_per_tick + work, run as f64 * seconds_per_tick)
     };
-    location::all().map(of_location).fold(0.0, f64::max)
+    location::all()
+        .map(of_location)
+        .max_by(|one, other| one.0.total_cmp(&other.0))
+        .unwrap_or_default()
 }
 
 /// The time on one of the kernel's clocks of processor time.

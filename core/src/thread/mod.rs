@@ -51,6 +51,8 @@ pub(crate) struct Rules {
     threads: RegionId,
     /// Stands for everything below `max_depth`.
     collapse: RegionId,
+    /// Whether exits at one time share a read of the metrics. Plugins are promised one for each.
+    shares_reads: bool,
     /// Both are as low as can be in a thread's own copy while it pauses.
     max_depth: u32,
     subscribed: EventSet,
@@ -64,6 +66,7 @@ impl Rules {
             collapse: define_own("COLLAPSE", Paradigm::User, RegionKind::Unknown),
             max_depth: max_depth.clamp(1, (u32::MAX - 1).into()) as u32,
             subscribed,
+            shares_reads: crate::settings::METRIC_PLUGINS.read().is_empty(),
         }
     }
 }
@@ -92,6 +95,8 @@ pub(crate) struct State {
     /// Whether the visits that it is ending ended a while ago.
     is_catching_up: bool,
     pub readings: Option<Readings>,
+    /// The time of the latest exit that had them.
+    last_exit: u64,
     rules: Rules,
     branches: Branches,
     /// The open visits below the depth limit, the innermost last.
@@ -127,6 +132,7 @@ impl State {
             last_event: None,
             is_catching_up: false,
             left_at: 0,
+            last_exit: 0,
             readings,
             current: root,
             shortcuts: Shortcuts::default(),

@@ -62,8 +62,9 @@ impl Thread<'_> {
     #[inline(always)]
     pub(super) fn read_metrics_at_exit(&mut self, time: u64, node: Option<&Node>) {
         if let Some(readings) = self.state.readings.as_mut().filter(|_| metrics::are_running()) {
+            let is_read = std::mem::replace(&mut self.state.last_exit, time) == time;
             // What a worker's counters did while it slept belongs to no visit.
-            if self.state.is_catching_up {
+            if self.state.is_catching_up || (is_read && self.state.rules.shares_reads) {
                 readings.skip(time, self.state.current);
             } else {
                 readings.read(time, self.state.current);

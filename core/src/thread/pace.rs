@@ -133,7 +133,11 @@ impl Thread<'_> {
             governor::add_folded(self.location, pace.folded.drain());
         }
         if let Some(adapter) = hooks::adapter() {
-            let mut preempted = || pace.preemption.update();
+            let mut preempted = || {
+                let ticks = pace.preemption.update();
+                self.location.effort.set_preempted(ticks);
+                ticks
+            };
             (adapter.review)(
                 Spending { visit_cost, since_last, by_thread: pace.spent },
                 &mut preempted,

@@ -78,7 +78,7 @@ impl Outcome {
             (memory.gone.clone(), memory.in_vain > 0)
         };
         let seconds_per_tick = governor::seconds_per_tick();
-        let seconds = (governor::overhead(), governor::elapsed() as f64 * seconds_per_tick);
+        let seconds = governor::overhead();
         let allowed = 2 * budget.of((seconds.1 / seconds_per_tick) as u64);
         let limit = allowed + 20 * ALLOWANCE * governor::bare_cost();
         let is_still_over = is_stuck
