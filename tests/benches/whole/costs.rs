@@ -75,9 +75,6 @@ pub fn of_visits(bench: &Bench) {
         Case { name, launcher, argument: "flat", regions: &["timed"], locations }.run(bench);
     };
     flat("visit, traced", TRACED, 1.0);
-    // The median leaves the flushes out.
-    let reused = "env SCOREP_ENABLE_TRACING=true SCOREP_TOTAL_MEMORY=2M";
-    flat("visit, traced into memory that is reused", reused, 1.0);
     bench.scratch.write("filter", "SCOREP_REGION_NAMES_BEGIN EXCLUDE timed*");
     flat("visit, filtered", "env SCOREP_FILTERING_FILE=filter", 0.0);
     bench.scratch.write("selective", "nothing\n");
