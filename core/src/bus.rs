@@ -1,7 +1,6 @@
 //! Passes what happens to the substrates, and keeps their faults from the program.
 
 use std::path::PathBuf;
-use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -12,7 +11,7 @@ use tactus_sdk::{
 };
 
 use crate::measurement::{catch_panic, is_running};
-use crate::{arch, clock, foreign, job, location, metrics, warn_job};
+use crate::{clock, foreign, job, location, metrics, thread, warn_job};
 
 static SUBSTRATES: OnceLock<Vec<Connected>> = OnceLock::new();
 /// Whether any of those wants an event.
@@ -77,7 +76,7 @@ impl Services for Running {
     fn note_flush(&self, location: LocationId, began: u64, ended: u64) {
         location::note_own_work(location, began, ended);
         // The finish hands over the last events of other threads too.
-        if location::with_id(location).is_some_and(|it| ptr::addr_eq(it, arch::thread_pointer())) {
+        if thread::own_location().is_some_and(|own| own.id == location) {
             foreign::flushed(location, began, ended);
         }
     }

@@ -91,7 +91,7 @@ pub fn finish() -> bool {
     if !RUNNING.swap(false, Relaxed) {
         return false;
     }
-    thread::hand_over_steps(true);
+    thread::end_locations();
     clock::fix_rate();
     thread::detach_for_good();
     write_results(started, just_read);
@@ -105,7 +105,7 @@ pub fn write_so_far() {
     if let Some(started) = STARTED.get().filter(|_| is_running()) {
         let just_read = thread::with_attached_thread(|thread| thread.read_now());
         metrics::take_samples();
-        thread::hand_over_steps(false);
+        thread::hand_over_own_steps();
         write_results(started, just_read);
     }
 }

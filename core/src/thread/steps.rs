@@ -106,7 +106,7 @@ impl Thread<'_> {
         foreign::publish(self.location.id, time, &event, &[]);
     }
 
-    /// Once the measurement is over, the batch is left for [`hand_over_steps`].
+    /// Once the measurement is over, the batch is left for [`end_locations`].
     #[inline]
     pub(super) fn pass_on_steps(&self) {
         let steps = &self.location.steps;
@@ -134,21 +134,24 @@ pub(crate) fn stop_all() {
     }
 }
 
-/// Gives the substrates the steps that still wait. While the measurement goes on, only the calling
-/// thread's can be had. Once it has `ended`, after [`stop_all`], this ends all locations.
-pub(crate) fn hand_over_steps(ended: bool) {
-    if !ended {
-        with_attached_thread(|thread| thread.pass_on_steps());
-    } else if access::is_anything_heard() {
-        unrecorded(|| {
-            let now = *location::ENDED_AT.get_or_init(clock::now);
-            for location in location::all() {
-                // One that is still busy was interrupted by a signal handler, in the middle of an event.
-                if location.gate.state.load(Acquire) & Gate::BUSY == 0 {
-                    location.steps.publish(location.id);
-                }
-                bus::location_ended(location.id, location.membership.ended_at().unwrap_or(now));
-            }
-        });
+/// Gives the substrates the calling thread's steps, the only ones to be had while others go on.
+pub(crate) fn hand_over_own_steps() {
+    with_attached_thread(|thread| thread.pass_on_steps());
+}
+
+/// After [`stop_all`], gives the substrates the steps that still wait, and ends all locations.
+pub(crate) fn end_locations() {
+    if !access::is_anything_heard() {
+        return;
     }
+    unrecorded(|| {
+        let now = *location::ENDED_AT.get_or_init(clock::now);
+        for location in location::all() {
+            // One that is still busy was interrupted by a signal handler, in the middle of an event.
+            if location.gate.state.load(Acquire) & Gate::BUSY == 0 {
+                location.steps.publish(location.id);
+            }
+            bus::location_ended(location.id, location.membership.ended_at().unwrap_or(now));
+        }
+    });
 }
